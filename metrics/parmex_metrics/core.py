@@ -1,0 +1,234 @@
+"""The arithmetic of scoring. It imports NumPy only, as `evaluate` copies it to run without the package."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Labels = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+LABEL_NAMES = ("NP", "P")
+LEVELS = ("low", "high")
+THRESHOLD = 0.5
+MAX_TOPICS = 1_000
+# A pair is of one of four kinds: no paraphrase, or a paraphrase whose level is unknown, low or high.
+KIND_OF_LEVEL = {"": 1, "none": 1, "low": 2, "high": 3}
+KINDS = 4
+
+
+class ParmexError(ValueError):
+    """Something that the user can put right. The message says what."""
+
+
+class Gold(NamedTuple):
+    """Reference labels, with the cell of the topic-by-kind table that each pair falls in."""
+
+    labels: Labels
+    cells: Integers
+    topics: list[str]
+
+
+def as_array(values: Any, what: str) -> NDArray[Any]:
+    if isinstance(values, (list, tuple)) and values and hasattr(values[0], "detach"):
+        values = [as_array(value, what) for value in values]
+    if hasattr(values, "detach"):  # a tensor may be on a GPU, or in a type that NumPy lacks
+        values = values.detach().cpu().double()
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise ParmexError(f"The rows of {what} differ in length.") from None
+
+
+def as_labels(values: Any, what: str) -> Labels:
+    array = as_array(values, what)
+    if array.ndim == 0:
+        raise ParmexError(f"Give {what} as a list, with one label for each pair.")
+    if array.size == 0:
+        raise ParmexError(f"There are no {what}: the input is empty.")
+    if array.dtype.kind in "biuf":
+        positive, negative = array == 1, array == 0
+    else:
+        text = array.astype(str)
+        positive, negative = np.isin(text, ["P", "1", "True"]), np.isin(text, ["NP", "0", "False"])
+    known = positive | negative
+    if not known.all():
+        position = np.argwhere(~known)[0]
+        value = array[tuple(position)]
+        hint = " Cut probabilities at a threshold first." if isinstance(value, np.floating) and 0 < value < 1 else ""
+        shown = "NaN" if isinstance(value, np.floating) and np.isnan(value) else repr(str(value))
+        raise ParmexError(f"Unknown label {shown} at index {position[0]} of {what}: use 0 or 1, NP or P.{hint}")
+    return positive
+
+
+def factorize(values: Any) -> tuple[Integers, list[str]]:
+    """A code for each value, and the names behind the codes."""
+    if hasattr(values, "dictionary_encode"):  # Arrow does this without making a Python string for each row
+        encoded = values.dictionary_encode(null_encoding="encode")
+        codes, names = encoded.indices.to_numpy().astype(np.int64), encoded.dictionary.to_pylist()
+    else:
+        values = values.tolist() if hasattr(values, "tolist") else values
+        code_of = {name: code for code, name in enumerate(dict.fromkeys(values))}
+        codes, names = np.fromiter(map(code_of.__getitem__, values), np.int64, len(values)), list(code_of)
+    return codes, ["" if name is None or name != name else str(name) for name in names]
+
+
+def reference_columns(references: Any) -> Mapping[str, Any]:
+    """Columns from plain labels, a dictionary for each pair, a dictionary of columns, a DataFrame or a Dataset."""
+    wanted = ("label", "topic", "level")
+    columns: Mapping[str, Any]
+    if hasattr(references, "column_names"):
+        present = [name for name in wanted if name in references.column_names]
+        table = references.select_columns(present).with_format("arrow")[:]
+        columns = {name: table[name].combine_chunks() for name in present}
+    elif hasattr(references, "keys"):
+        columns = {name: references[name] for name in wanted if name in references}
+    elif isinstance(references, Sequence) and references and isinstance(references[0], Mapping):
+        try:
+            columns = {name: list(map(itemgetter(name), references)) for name in wanted if name in references[0]}
+        except (KeyError, TypeError, IndexError):
+            raise ParmexError("Every reference needs the same keys as the first one.") from None
+    else:
+        columns = {"label": references}
+    if "label" not in columns:
+        raise ParmexError("The references have no 'label'.")
+    return columns
+
+
+def as_gold(references: Any) -> Gold:
+    columns = reference_columns(references)
+    labels = as_labels(columns["label"], "references")
+    if labels.ndim != 1:
+        raise ParmexError("The references need one label for each pair.")
+    for name, column in columns.items():
+        if len(column) != len(labels):
+            raise ParmexError(f"The references have {len(labels)} labels but {len(column)} values of {name}.")
+    cells, topics = labels.astype(np.int64), [""]
+    if "level" in columns:
+        codes, levels = factorize(columns["level"])
+        if unknown := set(levels) - set(KIND_OF_LEVEL):
+            raise ParmexError(f"Unknown level {min(unknown)!r}: use low, high or none.")
+        cells *= np.array([KIND_OF_LEVEL[level] for level in levels])[codes]
+    if "topic" in columns:
+        codes, names = factorize(columns["topic"])
+        topics = sorted(set(names))
+        if len(topics) > MAX_TOPICS:
+            raise ParmexError(f"There are {len(topics):,} topics, and the limit is {MAX_TOPICS:,}.")
+        cells += (KINDS * np.array([topics.index(name) for name in names]))[codes]
+    return Gold(labels, cells, topics)
+
+
+def as_predictions(predictions: Any, gold: Gold) -> Labels:
+    """A label for each pair or, for several systems, a row for each pair and a column for each system."""
+    labels = as_labels(predictions, "predictions")
+    if labels.ndim > 2:
+        raise ParmexError("Predictions need a row for each pair and, for several systems, a column for each.")
+    if len(labels) != len(gold.labels):
+        hint = " Several systems go in columns, not rows." if labels.shape[1:] == gold.labels.shape else ""
+        raise ParmexError(f"There are {len(labels)} predictions for {len(gold.labels)} references.{hint}")
+    return labels
+
+
+def count(gold: Gold, predicted: Labels) -> Integers:
+    """Pairs by topic, kind and predicted label. Every measure of one system follows from these sums."""
+    return np.bincount(2 * gold.cells + predicted, minlength=len(gold.topics) * KINDS * 2).reshape(-1, KINDS, 2)
+
+
+def f1(found: Any, errors: Any) -> Any:
+    return 2 * found / np.maximum(2 * found + errors, 1)
+
+
+def f1_slices(counts: NDArray[Any], topics: Sequence[str]) -> dict[str, Any]:
+    """F1 of every slice, NaN where it has no paraphrase. Axes after those of `count` are carried through."""
+
+    def of(table: NDArray[Any], kinds: slice) -> Any:
+        missed, found = table[kinds].sum(axis=0)
+        return np.where(found + missed > 0, f1(found, missed + table[0, 1]), np.nan)
+
+    tables = {"": counts.sum(axis=0)} | {f"_topic_{name}": table for name, table in zip(topics, counts) if name}
+    levels = {"": slice(1, None)} | {f"_{name}": slice(KIND_OF_LEVEL[name], KIND_OF_LEVEL[name] + 1) for name in LEVELS}
+    return {f"f1{level}{topic}": of(table, kinds) for topic, table in tables.items() for level, kinds in levels.items()}
+
+
+def measures(counts: Integers, topics: Sequence[str]) -> dict[str, float]:
+    table = counts.sum(axis=0)
+    (rejected, false_alarms), (missed, found) = table[0], table[1:].sum(axis=0)
+    f1_p, f1_np = f1(found, missed + false_alarms), f1(rejected, missed + false_alarms)
+    overall = {
+        "f1": f1_p,
+        "precision": found / max(found + false_alarms, 1),
+        "recall": found / max(found + missed, 1),
+        "f1_np": f1_np,
+        "accuracy": (found + rejected) / table.sum(),
+        "macro_f1": (f1_p + f1_np) / 2,
+    }
+    slices = {name: value for name, value in f1_slices(counts, topics).items() if not np.isnan(value)}
+    return {name: float(value) for name, value in (overall | slices).items()}
+
+
+def coincident_failure_diversity(failures: Integers, systems: int) -> float:
+    """CFD, from the number of systems that fail each pair."""
+    if systems < 2:
+        raise ParmexError("CFD compares systems, so a single system has none: give at least two.")
+    failed = failures[failures > 0]
+    return float(np.mean((systems - failed) / (systems - 1))) if len(failed) else 0.0
+
+
+def ensemble(labels: Labels, predicted: Labels) -> dict[str, float]:
+    right = predicted == labels[:, None]
+    successes, systems = right.sum(axis=1), right.shape[1]
+    return {
+        "mpa": float(np.mean(successes > 0)),
+        "cfd": coincident_failure_diversity(systems - successes, systems),
+        # The paper's Table 7 put the systems that are right where its equation has those that are wrong.
+        "cfd_as_published": coincident_failure_diversity(successes, systems),
+        "best_accuracy": float(right.mean(axis=0).max()),
+    }
+
+
+def majority_vote(predicted: Labels) -> Labels:
+    """A tie counts as no paraphrase."""
+    return 2 * predicted.sum(axis=1) > predicted.shape[1]
+
+
+def compute(predictions: Any, references: Any) -> dict[str, float]:
+    """One system's measures or, for several columns of predictions, those of the group."""
+    gold = as_gold(references)
+    predicted = as_predictions(predictions, gold)
+    if predicted.ndim == 2:
+        return ensemble(gold.labels, predicted)
+    return measures(count(gold, predicted), gold.topics)
+
+
+def counts_by_threshold(labels: Labels, scores: Floats) -> tuple[Floats, Integers, Integers]:
+    """Each distinct score, falling, with the true and false positives of accepting it and all above."""
+    order = np.argsort(-scores, kind="stable")
+    last_of_tie = np.append(np.flatnonzero(np.diff(scores[order])), len(scores) - 1)
+    found = np.cumsum(labels[order])[last_of_tie]
+    return scores[order][last_of_tie], found, last_of_tie + 1 - found
+
+
+def best_threshold(labels: Labels, scores: Floats) -> tuple[float, float]:
+    """The cut with the best F1, and that F1. It lies midway between two scores, never inside a tie."""
+    values, found, false_alarms = counts_by_threshold(labels, scores)
+    results = f1(found, found[-1] - found + false_alarms)
+    best = int(np.argmax(results))
+    return float(values[best : best + 2].mean()), float(results[best])
+
+
+def probability_measures(labels: Labels, probabilities: Floats, bins: int = 10) -> dict[str, float]:
+    """Expected calibration error over equal bins and, given both classes, ROC AUC and average precision."""
+    bin_of = np.minimum((probabilities * bins).astype(np.int64), bins - 1)
+    gaps = np.bincount(bin_of, weights=probabilities - labels)
+    results = {"calibration_error": float(np.abs(gaps).sum() / len(labels))}
+    _, found, false_alarms = counts_by_threshold(labels, probabilities)
+    if found[-1] and false_alarms[-1]:
+        recall, fallout = np.append(0, found / found[-1]), np.append(0, false_alarms / false_alarms[-1])
+        results["roc_auc"] = float(np.diff(fallout) @ (recall[1:] + recall[:-1]) / 2)
+        results["average_precision"] = float(np.diff(recall) @ (found / (found + false_alarms)))
+    return results
