@@ -1,0 +1,28 @@
+"""Where a neural system runs, and in what precision."""
+
+import os
+
+import torch
+
+from parmex_metrics import ParmexError
+
+
+def choose_device(name: str | None) -> torch.device:
+    """The named device, or CUDA if it is there. Under a launcher, each process takes its own GPU."""
+    try:
+        device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+        if device.type == "cuda" and device.index is None:
+            device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+        torch.zeros(1, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        cause = str(error).splitlines()[0]
+        raise ParmexError(f"Device {name!r} cannot be used ({cause}). Try --device cpu.") from error
+    return device
+
+
+def has_native_bf16(device: torch.device) -> bool:
+    """Emulated bf16 is several times slower than float32, so only real instructions count."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    features = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+    return any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))

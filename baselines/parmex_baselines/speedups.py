@@ -1,0 +1,88 @@
+"""Work that stock fine-tuning does for nothing. Leaving it out does not change what is learnt."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.overrides import TorchFunctionMode
+
+BATCHES_SORTED_TOGETHER = 50
+# Architectures whose classifier reads the first token alone, and whose layers are laid out like BERT's.
+BERT_LIKE = {"bert", "roberta", "xlm-roberta", "camembert", "electra"}
+
+
+class LengthGroupedOrder(torch.utils.data.Sampler[int]):
+    """Shuffled batches of similar length. They depend on seed and epoch alone, so a resumed or shared run agrees."""
+
+    def __init__(self, lengths: Sequence[int], batch_size: int, seed: int, epoch: Callable[[], int]) -> None:
+        self.lengths, self.batch_size, self.seed, self.current_epoch = np.array(lengths), batch_size, seed, epoch
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __iter__(self) -> Iterator[int]:
+        random = np.random.default_rng([self.seed, self.current_epoch()])
+        order = random.permutation(len(self))
+        whole = len(self) - len(self) % self.batch_size
+        pools = np.arange(whole) // (self.batch_size * BATCHES_SORTED_TOGETHER)
+        batches = order[np.lexsort((self.lengths[order[:whole]], pools))].reshape(-1, self.batch_size)
+        return iter(random.permutation(batches).ravel().tolist() + order[whole:].tolist())
+
+
+class _UsedRows(nn.Module):
+    position: torch.Tensor
+
+    def __init__(self, full: nn.Embedding, rows: torch.Tensor) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(full.weight.detach()[rows])
+        position = torch.zeros(full.num_embeddings, dtype=torch.long)
+        position[rows] = torch.arange(len(rows))
+        self.register_buffer("position", position, persistent=False)
+
+    def forward(self, ids: torch.Tensor) -> torch.Tensor:
+        return nn.functional.embedding(self.position[ids], self.weight)
+
+
+@contextmanager
+def only_used_embeddings(model: Any, token_ids: Iterable[int]) -> Iterator[None]:
+    """Train the data's embedding rows alone, then put them back. Adam without weight decay never moves the rest."""
+    full = model.get_input_embeddings()
+    if model.config.model_type not in BERT_LIKE:
+        yield
+        return
+    rows = torch.tensor(sorted(set(token_ids)))
+    used = _UsedRows(full, rows)
+    model.set_input_embeddings(used)
+    try:
+        yield
+    finally:
+        full.weight.data[rows] = used.weight.detach().to(full.weight.device)
+        model.set_input_embeddings(full.to(used.weight.device))
+
+
+@contextmanager
+def only_first_token_at_the_top(model: Any) -> Iterator[None]:
+    """After the last attention, carry on with the one token that the classifier reads."""
+    if model.config.model_type not in BERT_LIKE:
+        yield
+        return
+    after_attention = model.base_model.encoder.layer[-1].attention.output
+    with after_attention.register_forward_pre_hook(lambda _, inputs: tuple(states[:, :1] for states in inputs)):
+        yield
+
+
+class CheapDropout(TorchFunctionMode):
+    """Dropout from 16 random bits a value. Torch's own draws take a tenth of a training step on a CPU."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is nn.functional.dropout and args[0].is_cpu and kwargs["training"] and 0 < kwargs["p"] < 1:
+            values, rate = args[0], kwargs["p"]
+            # Seeded from torch, whose state a checkpoint keeps.
+            generator = np.random.SFC64(int(torch.randint(2**62, ())))
+            bits = generator.random_raw(values.numel() // 4 + 1).view(np.uint16)[: values.numel()]
+            kept = torch.from_numpy((bits >= round(rate * 2**16)).view(np.uint8)).view(values.shape)
+            return values * kept.to(values.dtype) / (1 - rate)
+        return func(*args, **(kwargs or {}))
