@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from . import gastronomy
+from .pairing import Row, Splits
 from .sources import Files
 from .text import normalise
 
-Row = dict[str, Any]
-Splits = dict[str, list[Row]]
-
 # The released validation file has 100 rows, and the task scored 97.
 UNUSED_VALIDATION_IDS = (7621, 7633, 7665)
+# Model-labelled: eight positives that are not paraphrases, and a low-level paraphrase among the negatives.
+CORRECTED_LEVELS = dict.fromkeys((8302, 8993, 9146, 9172, 9238, 9256, 9307, 9360), "none") | {7789: "low"}
 TEST_PARAPHRASES = "corpus/versión 5/parafrasis_evaluacion_final.csv"
 
 
@@ -64,3 +64,11 @@ def first_release(sources: dict[str, Files]) -> Splits:
     records = _records(sources["first_release"]["parmex_train.csv"])
     numbered = ({**record, "id": number} for number, record in enumerate(records, 1))
     return official(sources) | {"train": _rows(numbered, gastronomy.documents(sources["gastronomy"]))}
+
+
+def corrected(sources: dict[str, Files]) -> Splits:
+    splits = official(sources)
+    for row in splits["test"]:
+        row["level"] = CORRECTED_LEVELS.get(row["id"], row["level"])
+        row["label"] = int(row["level"] != "none")
+    return splits

@@ -1,0 +1,43 @@
+"""The `datasets` builder."""
+
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import datasets
+
+from . import sources
+from .configs import CONFIGS
+from .pairing import Row
+
+RULES = ("configs", "documents", "gastronomy", "leak_free", "pairing", "release", "text")
+
+
+@cache
+def _fingerprint() -> str:
+    """A hash of the sources and the rules. Without it, `datasets` would serve an outdated cache."""
+    code = [Path(__file__).with_name(f"{module}.py") for module in RULES]
+    data = sorted(path for path in sources.DATA.rglob("*") if path.is_file())
+    return hashlib.sha256(b"".join(path.read_bytes() for path in code + data)).hexdigest()[:16]
+
+
+class Parmex(datasets.GeneratorBasedBuilder):
+    BUILDER_CONFIGS = [datasets.BuilderConfig(name=name, version=datasets.Version("1.0.0")) for name in CONFIGS]
+    DEFAULT_CONFIG_NAME = "official"
+
+    def __init__(self, config_name: str = "official", **options: Any) -> None:
+        super().__init__(config_name=config_name, dataset_name="parmex_builder", hash=_fingerprint(), **options)
+
+    def _info(self) -> datasets.DatasetInfo:
+        description = "PAR-MEX (IberLEF 2022): paraphrase detection in Mexican Spanish."
+        return datasets.DatasetInfo(description=description, features=CONFIGS[self.config.name].features)
+
+    def _split_generators(self, dl_manager: datasets.DownloadManager) -> list[datasets.SplitGenerator]:
+        config = CONFIGS[self.config.name]
+        splits = config.make(sources.fetch(config.sources, dl_manager))
+        return [datasets.SplitGenerator(name=name, gen_kwargs={"rows": rows}) for name, rows in splits.items()]
+
+    def _generate_examples(self, rows: list[Row]) -> Iterator[tuple[int, Row]]:
+        yield from enumerate(rows)
