@@ -26,3 +26,8 @@ def has_native_bf16(device: torch.device) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     features = torch.cpu.get_capabilities() if device.type == "cpu" else {}
     return any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
+
+
+def fastest_precision(device: torch.device) -> torch.autocast:
+    """For prediction. A GPU is fast enough in float32, where a verdict does not depend on the batch around it."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=device.type == "cpu" and has_native_bf16(device))

@@ -1,0 +1,189 @@
+"""Fitted parts as plain arrays. scikit-learn fits them, and they are saved and applied without it or a pickle."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+from sklearn import decomposition, ensemble, linear_model, neural_network, preprocessing
+
+from parmex_metrics.core import Floats, best_threshold
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Saved files name a part's class and fields, so neither may be renamed."""
+
+    KINDS: ClassVar[dict[str, type["Part"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        Part.KINDS[cls.__name__] = cls
+
+    def arrays(self) -> dict[str, Array]:
+        return {field.name: np.asarray(getattr(self, field.name), order="C") for field in fields(self)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
+        return cls(**{field.name: arrays[field.name] for field in fields(cls)})
+
+
+def _unscaled(weights: Array, bias: Array, scaler: Any) -> tuple[Array, Array]:
+    """Fold standardisation into the linear map that follows it."""
+    weights = (weights.T / scaler.scale_).T
+    return weights, bias - scaler.mean_ @ weights
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic(Part):
+    weights: Array
+    bias: Array
+
+    @classmethod
+    def fit(cls, features: Array, labels: Array, strength: float = 1.0, weights: Array | None = None) -> Self:
+        scaler = preprocessing.StandardScaler().fit(features)
+        model = linear_model.LogisticRegression(C=strength, max_iter=2000)
+        model.fit(scaler.transform(features), labels, sample_weight=weights)
+        return cls(*_unscaled(model.coef_[0], model.intercept_[0], scaler))
+
+    @classmethod
+    def at_best_cut(cls, scores: Array, labels: Array) -> Self:
+        """One score as a probability that passes a half at the threshold with the best F1."""
+        threshold, _ = best_threshold(labels.astype(bool), scores.astype(float))
+        slope = max(float(cls.fit(scores[:, None], labels).weights[0]), 1.0)
+        return cls(np.array([slope]), np.array(-slope * threshold))
+
+    @classmethod
+    def least_squares(cls, features: Array, labels: Array) -> Self:
+        """Linear regression on the labels, cut where F1 is best."""
+        model = linear_model.LinearRegression().fit(features, labels)
+        cut = cls.at_best_cut(model.predict(features), labels)
+        return cls(cut.weights * model.coef_, cut.weights[0] * model.intercept_ + cut.bias)
+
+    def __call__(self, features: Array) -> Floats:
+        return expit(features.reshape(len(features), -1) @ self.weights + self.bias)
+
+
+@dataclass(frozen=True, eq=False)
+class Perceptron(Part):
+    hidden: Array
+    hidden_bias: Array
+    output: Array
+    output_bias: Array
+
+    @classmethod
+    def fit(cls, features: Array, labels: Array, width: int, seed: int, decay: float = 1e-2) -> Self:
+        scaler = preprocessing.StandardScaler().fit(features)
+        model = neural_network.MLPClassifier((width,), alpha=decay, max_iter=2000, tol=5e-4, random_state=seed)
+        model.fit(scaler.transform(features), labels)
+        hidden = _unscaled(model.coefs_[0], model.intercepts_[0], scaler)
+        return cls(*hidden, model.coefs_[1][:, 0], model.intercepts_[1][0])
+
+    def __call__(self, features: Array) -> Floats:
+        return expit(np.maximum(features @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias)
+
+
+@dataclass(frozen=True, eq=False)
+class Trees(Part):
+    """The nodes of many trees in one table. A leaf points to itself."""
+
+    roots: Array
+    feature: Array
+    threshold: Array
+    children: Array
+    value: Array
+    depth: Array
+
+    @classmethod
+    def _of(cls, trees: Iterable[Any], values: Iterable[Array]) -> Self:
+        trees = list(trees)
+        roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
+        children = []
+        for root, tree in zip(roots, trees):
+            both = np.stack([tree.children_left, tree.children_right], axis=1)
+            children.append(root + np.where(both < 0, np.arange(tree.node_count)[:, None], both))
+        return cls(
+            roots,
+            np.concatenate([tree.feature.clip(0) for tree in trees]).astype(np.int16),
+            np.concatenate([tree.threshold for tree in trees]),
+            np.concatenate(children).astype(np.int32),
+            np.concatenate(list(values)).astype(np.float32),
+            np.array(max(tree.max_depth for tree in trees)),
+        )
+
+    def leaves(self, features: Array) -> Array:
+        features = features.astype(np.float32)  # as scikit-learn does before it compares
+        nodes, rows = np.tile(self.roots, (len(features), 1)), np.arange(len(features))[:, None]
+        for _ in range(int(self.depth)):
+            nodes = self.children[nodes, (features[rows, self.feature[nodes]] > self.threshold[nodes]).astype(int)]
+        return self.value[nodes].astype(float)
+
+
+class Forest(Trees):
+    @classmethod
+    def fit(cls, features: Array, labels: Array, seed: int) -> Self:
+        model = ensemble.RandomForestClassifier(200, min_samples_leaf=3, random_state=seed).fit(features, labels)
+        trees = [estimator.tree_ for estimator in model.estimators_]
+        return cls._of(trees, (tree.value[:, 0, 1] for tree in trees))
+
+    def __call__(self, features: Array) -> Floats:
+        return self.leaves(features).mean(axis=1)
+
+
+class Boosting(Trees):
+    @classmethod
+    def fit(cls, features: Array, labels: Array, seed: int, weights: Array | None = None, **options: Any) -> Self:
+        model = ensemble.GradientBoostingClassifier(random_state=seed, **options)
+        model.fit(features, labels, sample_weight=weights)
+        trees = [estimator.tree_ for estimator in model.estimators_[:, 0]]
+        prior = logit(np.average(labels, weights=weights)) / len(trees)
+        return cls._of(trees, (prior + model.learning_rate * tree.value[:, 0, 0] for tree in trees))
+
+    def __call__(self, features: Array) -> Floats:
+        return expit(self.leaves(features).sum(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Projection(Part):
+    matrix: Array
+    offset: Array
+
+    @classmethod
+    def pca(cls, features: Array, components: int) -> Self:
+        scaler = preprocessing.StandardScaler().fit(features)
+        model = decomposition.PCA(components, svd_solver="full").fit(scaler.transform(features))
+        return cls(*_unscaled(model.components_.T, np.zeros(components), scaler))
+
+    @classmethod
+    def whitening(cls, vectors: Array) -> Self:
+        """Even out the directions. Adding the mean eigenvalue keeps the rarest ones from becoming noise."""
+        values, directions = np.linalg.eigh(np.cov(vectors.T))
+        matrix = (directions / np.sqrt(values.clip(0) + values.mean())).astype(np.float32)
+        return cls(matrix, -vectors.mean(axis=0).astype(np.float32) @ matrix)
+
+    def __call__(self, features: Array) -> Array:
+        return features @ self.matrix + self.offset
+
+
+@dataclass(frozen=True, eq=False)
+class Idf(Part):
+    """Inverse document frequencies of hashed terms, so that a saved system holds none of its training text."""
+
+    terms: Array
+    weights: Array
+    unseen: Array
+
+    @classmethod
+    def fit(cls, terms_of_each_document: Array, documents: int) -> Self:
+        terms, counts = np.unique(terms_of_each_document, return_counts=True)
+        weights = np.log((1 + documents) / (1 + counts)) + 1
+        return cls(terms.astype(np.int64), weights.astype(np.float32), np.array(np.log(1 + documents) + 1))
+
+    def __call__(self, terms: Array) -> Floats:
+        if not len(self.terms):
+            return np.full(len(terms), self.unseen)
+        places = np.searchsorted(self.terms, terms).clip(max=len(self.terms) - 1)
+        return np.where(self.terms[places] == terms, self.weights[places], self.unseen)

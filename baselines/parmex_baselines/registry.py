@@ -1,0 +1,37 @@
+"""The systems by name. A system's module is imported only when it is asked for."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from parmex_metrics import ParmexError, extras
+
+if TYPE_CHECKING:
+    from .system import System
+
+# name: (module and class, the extras that it needs)
+SYSTEMS = {
+    "tfidf": ("tfidf.Tfidf", ()),
+    "lexical": ("lexical.Lexical", ()),
+    "align": ("align.Align", ("neural",)),
+    "beto": ("beto.Beto", ("neural",)),
+    "tage": ("tage.Tage", ("neural",)),
+    "tu-par": ("tu_par.TuPar", ("neural",)),
+    "gan-bert": ("gan_bert.GanBert", ("neural",)),
+    "abu": ("abu.Abu", ("neural", "spacy")),
+    "frscic": ("frscic.Frscic", ("neural", "spacy")),
+    "uc3m": ("uc3m.Uc3m", ("neural",)),
+}
+
+
+def system_class(name: str) -> "type[System]":
+    if name not in SYSTEMS:
+        raise ParmexError(f"There is no system {name!r}. There are: {', '.join(SYSTEMS)}.")
+    place, needs = SYSTEMS[name]
+    extras.require(f"The system {name}", *needs)
+    module, _, kind = place.rpartition(".")
+    return getattr(import_module(f"{__package__}.systems.{module}"), kind)
+
+
+def create(name: str, *, device: str | None = None, **settings: Any) -> "System":
+    """An untrained system."""
+    return system_class(name)(device=device, **settings)

@@ -1,0 +1,50 @@
+"""A system's settings: typed, checked, and given alike in Python, on the command line and in a saved file."""
+
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal, Self, get_args, get_origin, get_type_hints
+
+from parmex_metrics import ParmexError
+
+MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MAY_BE_ZERO = {"seed", "clean_epochs", "drop_positives", "unlabelled_share"}
+BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def _converted(name: str, value: Any, kind: Any) -> Any:
+    if get_origin(kind) is Literal:
+        if value not in get_args(kind):
+            raise ParmexError(f"{name} cannot be {value!r}: use {' or '.join(get_args(kind))}.")
+        return value
+    if get_args(kind):  # optional
+        return None if value is None else _converted(name, value, get_args(kind)[0])
+    if kind is str:
+        return os.fspath(value)
+    try:
+        converted = BOOLEANS[str(value).lower()] if kind is bool else kind(str(value))
+    except (KeyError, ValueError):
+        wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+        raise ParmexError(f"{name} must be {wanted}, not {value!r}.") from None
+    if kind is not bool and not (math.isfinite(converted) and 0 <= converted < 2**32):
+        raise ParmexError(f"{name} is out of range: {value}.")
+    if kind is not bool and converted == 0 and name not in MAY_BE_ZERO:
+        raise ParmexError(f"{name} must be above 0.")
+    return converted
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [field.name for field in fields(cls)]
+
+    @classmethod
+    def of(cls, system: str, given: Mapping[str, Any]) -> Self:
+        if unknown := [name for name in given if name not in cls.names()]:
+            raise ParmexError(f"{system} has no setting {unknown[0]!r}. It has: {', '.join(cls.names())}.")
+        kinds = get_type_hints(cls)
+        return cls(**{name: _converted(name, value, kinds[name]) for name, value in given.items()})
