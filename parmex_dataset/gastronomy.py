@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from parmex_metrics.core import LEVELS
+
 from .documents import read_links
 from .pairing import Rewrite, Topic
 from .sources import DATA, Files
@@ -50,8 +52,6 @@ def _alignment(document: Document, files: Files) -> list[tuple[int, int]]:
 
 
 def _rewrite(document: Document, original: Document, files: Files) -> Rewrite:
-    if document.kind == "non_paraphrase":
-        return Rewrite(document.name, "none", document.lines, [])
     repair = IRREGULAR.get(document.name, {})
     if document.kind == "low":
         spans = repair.get("rewrites", [[1, len(original.lines)]])
@@ -70,13 +70,13 @@ def _rewrite(document: Document, original: Document, files: Files) -> Rewrite:
     return Rewrite(document.name, document.kind, lines, [(i - 1, kept.index(j)) for i, j in links if j not in dropped])
 
 
-def topics(files: Files, kinds: tuple[str, ...] = ("low", "high")) -> list[Topic]:
+def topics(files: Files) -> list[Topic]:
     usable = [document for document in documents(files) if not IRREGULAR.get(document.name, {}).get("skip")]
     return [
         Topic(
             original.topic,
             original.lines,
-            [_rewrite(d, original, files) for kind in kinds for d in usable if (d.topic, d.kind) == (original.topic, kind)],
+            [_rewrite(d, original, files) for kind in LEVELS for d in usable if (d.topic, d.kind) == (original.topic, kind)],
         )
         for original in usable
         if original.kind == "original"

@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from .pairing import Topic
 from .text import normalise
 
-# Sound lines of the gastronomy corpus stay under this margin, and its known faults are all above 0.5.
+# The gastronomy corpus's known faults are all above 0.5, and only six of its other lines pass this margin.
 MARGIN = 0.3
 # A slip moves a line a little. Looking only this far keeps the time linear in the length of a document.
 WINDOW = 200

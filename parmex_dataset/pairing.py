@@ -23,7 +23,7 @@ MAX_PAIRS = 2_000_000
 @dataclass(frozen=True)
 class Rewrite:
     name: str
-    level: str  # low, high, or none for a text that only shares the topic
+    level: str  # low or high
     lines: list[str]
     links: list[tuple[int, int]]  # (line of the original, line of the rewrite), from 0
 

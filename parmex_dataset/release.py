@@ -11,6 +11,7 @@ from .sources import Files
 from .text import normalise
 
 # The released validation file has 100 rows, and the task scored 97.
+VALIDATION_IDS = range(7602, 7702)
 UNUSED_VALIDATION_IDS = (7621, 7633, 7665)
 # Model-labelled: eight positives that are not paraphrases, and a low-level paraphrase among the negatives.
 CORRECTED_LEVELS = dict.fromkeys((8302, 8993, 9146, 9172, 9238, 9256, 9307, 9360), "none") | {7789: "low"}

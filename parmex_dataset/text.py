@@ -44,3 +44,7 @@ def identity(sentence: str) -> str:
     """A sentence without case or punctuation. The release and the documents quote differently."""
     normal = normalise(sentence)
     return " ".join(words(normal)) or normal
+
+
+def is_blank(sentence: str) -> bool:
+    return not re.sub(INVISIBLE, "", sentence).strip()
