@@ -60,7 +60,9 @@ def _within(split: str, pairs: pd.DataFrame) -> Iterator[Finding]:
     yield _finding("swapped pairs", split, pairs[pairs.duplicated("pair") & ~repeated])
     conflicts = pairs[pairs.groupby("pair")["label"].transform("nunique") > 1]
     yield _finding("conflicting labels", split, conflicts.sort_values("pair"), conflicts["pair"].nunique())
-    yield _finding("identical yet labelled NP", split, pairs[(pairs["first"] == pairs["second"]) & (pairs["label"] == 0)])
+    yield _finding(
+        "identical yet labelled NP", split, pairs[(pairs["first"] == pairs["second"]) & (pairs["label"] == 0)]
+    )
 
 
 def _between(where: str, earlier: pd.DataFrame, later: pd.DataFrame) -> Iterator[Finding]:
@@ -79,7 +81,13 @@ def _balance(splits: Mapping[str, pd.DataFrame]) -> Iterator[dict[str, Any]]:
     for split, pairs in splits.items():
         for topic, rows in [("all", pairs), *(pairs.groupby("topic") if "topic" in pairs else [])]:
             levels = {level: int((rows["level"] == level).sum()) for level in ("low", "high") if "level" in rows}
-            yield {"split": split, "topic": topic, "pairs": len(rows), "paraphrases": int(rows["label"].sum()), **levels}
+            yield {
+                "split": split,
+                "topic": topic,
+                "pairs": len(rows),
+                "paraphrases": int(rows["label"].sum()),
+                **levels,
+            }
 
 
 @dataclass(frozen=True)
@@ -110,7 +118,9 @@ class Audit:
         else:
             yield "No pair is repeated, swapped or labelled both ways, and no sentence is in two splits."
         header = [name for name in self.balance[0] if name != "split"]
-        rows = [[r["split"], *(str(r[n]) for n in header), f"{r['paraphrases'] / r['pairs']:.0%}"] for r in self.balance]
+        rows = [
+            [r["split"], *(str(r[n]) for n in header), f"{r['paraphrases'] / r['pairs']:.0%}"] for r in self.balance
+        ]
         yield layout.Table("Balance", ["Split", *(name.capitalize() for name in header), "Share"], rows, 2)
         if self.shortcuts:
             measures = {"f1": "F1", "f1_high": "F1 high", "roc_auc": "AUC", "roc_auc_high": "AUC high"}
@@ -123,7 +133,9 @@ class Audit:
             yield "Shortcuts were not tried: they need both labels in the pairs to learn from and in those to judge."
         for finding in {finding.check: finding for finding in found}.values():
             if not finding.check.startswith("rows with"):
-                rows = [[str(e["id"]), e["sentence1"][:90], e["sentence2"][:90], str(e["label"])] for e in finding.examples]
+                rows = [
+                    [str(e["id"]), e["sentence1"][:90], e["sentence2"][:90], str(e["label"])] for e in finding.examples
+                ]
                 title = f"Examples of {finding.check} ({finding.where})"
                 yield layout.Table(title, ["Id", "sentence1", "sentence2", "P"], rows, 4)
 

@@ -62,7 +62,9 @@ def _unquoted(cell: str) -> str:
 
 
 def delimited_rows(text: Text, chosen: Mapping[str, str]) -> Rows:
-    head = list(islice(((n, line) for n, line in enumerate(text.lines()) if line.strip(DELIMITERS + " \r\n")), HEAD_ROWS))
+    head = list(
+        islice(((n, line) for n, line in enumerate(text.lines()) if line.strip(DELIMITERS + " \r\n")), HEAD_ROWS)
+    )
     if not head:
         return
 

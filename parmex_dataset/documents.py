@@ -34,8 +34,10 @@ def read_links(data: bytes, name: str) -> Iterator[tuple[int, int, int]]:
             yield number, int(match[1]), int(target)
 
 
-def _entries(folder: Path) -> list[Path]:
-    visible = (path for path in folder.iterdir() if not re.match(r"\.|~\$|__MACOSX|(?i:thumbs\.db|desktop\.ini)", path.name))
+def visible_entries(folder: Path) -> list[Path]:
+    visible = (
+        path for path in folder.iterdir() if not re.match(r"\.|~\$|__MACOSX|(?i:thumbs\.db|desktop\.ini)", path.name)
+    )
     # By the composed name, so that a folder copied from a Mac gives the same corpus.
     return sorted(visible, key=lambda path: (_name(path).lower(), _name(path)))
 
@@ -51,7 +53,7 @@ def _only(entries: list[Path], *names: str) -> Path | None:
     return found[0] if found else None
 
 
-def _bytes(path: Path) -> bytes:
+def document_bytes(path: Path) -> bytes:
     if not path.is_file():
         raise ParmexError(f"{path} is not a readable file.")
     if path.stat().st_size > MAX_DOCUMENT_BYTES:
@@ -60,7 +62,7 @@ def _bytes(path: Path) -> bytes:
 
 
 def _lines(path: Path) -> list[str]:
-    lines = numbered_lines(_bytes(path), str(path))
+    lines = numbered_lines(document_bytes(path), str(path))
     if not lines:
         raise ParmexError(f"{path} is empty.")
     for number, line in lines:
@@ -82,7 +84,7 @@ def _rewrite(path: Path, level: str, original: list[str], siblings: list[Path]) 
     alignment = _only(siblings, *(stem + suffix for suffix in ALIGNMENT_SUFFIXES))
     if alignment is None:
         raise ParmexError(f"{path} has no alignment. Write {path.stem}.align beside it, with lines like '3: 4, 5'.")
-    links = list(read_links(_bytes(alignment), str(alignment)))
+    links = list(read_links(document_bytes(alignment), str(alignment)))
     if not links:
         raise ParmexError(f"{alignment} has no link, so every pair of its rewrite would count as a negative.")
     out_of_range = [
@@ -97,7 +99,7 @@ def _rewrite(path: Path, level: str, original: list[str], siblings: list[Path]) 
 
 
 def _read_topic(folder: Path, collection: Collection) -> None:
-    entries = _entries(folder)
+    entries = visible_entries(folder)
     source = _only(entries, "original.txt")
     if source is None:
         raise ParmexError(f"{folder} has no original.txt.")
@@ -106,7 +108,7 @@ def _read_topic(folder: Path, collection: Collection) -> None:
     collection.ignored += [str(path) for path in entries if path != source and path not in folders.values()]
     rewrites, faults_before = [], len(collection.faults)
     for level, level_folder in folders.items():
-        siblings = _entries(level_folder)
+        siblings = visible_entries(level_folder)
         alignments = [path for path in siblings if path.name.lower().endswith(ALIGNMENT_SUFFIXES)]
         for path in siblings:
             if path in alignments:
@@ -127,7 +129,7 @@ def _read_topic(folder: Path, collection: Collection) -> None:
 def read_collection(root: Path) -> Collection:
     if not root.is_dir():
         raise ParmexError(f"{root} is not a folder. {LAYOUT}")
-    entries = _entries(root)
+    entries = visible_entries(root)
     if _only(entries, "original.txt"):
         raise ParmexError(f"{root} is a single topic: give the folder that holds it. {LAYOUT}")
     folders = [path for path in entries if path.is_dir()]

@@ -76,7 +76,12 @@ def topics(files: Files) -> list[Topic]:
         Topic(
             original.topic,
             original.lines,
-            [_rewrite(d, original, files) for kind in LEVELS for d in usable if (d.topic, d.kind) == (original.topic, kind)],
+            [
+                _rewrite(d, original, files)
+                for kind in LEVELS
+                for d in usable
+                if (d.topic, d.kind) == (original.topic, kind)
+            ],
         )
         for original in usable
         if original.kind == "original"

@@ -95,7 +95,10 @@ def shuffled(items: Sequence[T], chance: random.Random) -> list[T]:
 def distinct_sentences(topics: Sequence[Topic]) -> tuple[list[Original], list[Rewritten]]:
     originals: dict[str, Original] = {}
     lines = [
-        [originals.setdefault(identity(text), Original(text, topic.name, n)) for n, text in enumerate(topic.original, 1)]
+        [
+            originals.setdefault(identity(text), Original(text, topic.name, n))
+            for n, text in enumerate(topic.original, 1)
+        ]
         for topic in topics
     ]
     rewritten: dict[str, Rewritten] = {}
@@ -186,7 +189,9 @@ class _Candidates(Sequence[Pair]):
 
     def __init__(self, originals: Sequence[Original], rewritten: Sequence[Rewritten], cross_topic: bool) -> None:
         topics = by_topic(originals)
-        self.blocks = [(originals if cross_topic else topics.get(sentence.topic, []), sentence) for sentence in rewritten]
+        self.blocks = [
+            (originals if cross_topic else topics.get(sentence.topic, []), sentence) for sentence in rewritten
+        ]
         self.starts = [0, *accumulate(len(lines) for lines, _ in self.blocks)]
 
     def __len__(self) -> int:
@@ -225,7 +230,9 @@ def pair_up(topics: Sequence[Topic], rule: Rule) -> Splits:
         candidates = _Candidates([line for line in originals if line.split == split], sentences, rule.cross_topic)
         wanted = math.inf if rule.negatives is None else rule.negatives * len(pairs[split])
         plans.append((split, candidates, round(max(0, min(wanted, len(candidates))))))
-    total = sum(min(len(pairs[split]) + wanted, max(len(candidates), len(pairs[split]))) for split, candidates, wanted in plans)
+    total = sum(
+        min(len(pairs[split]) + wanted, max(len(candidates), len(pairs[split]))) for split, candidates, wanted in plans
+    )
     if total > MAX_PAIRS:
         raise ParmexError(
             f"This would make about {total:,} pairs, and the limit is {MAX_PAIRS:,}. "

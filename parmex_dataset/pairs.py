@@ -41,7 +41,9 @@ def refuse_repeats(name: str, ids: list[str]) -> None:
 
 
 def _tidy(table: Table, values: dict[str, list[Any]]) -> pd.DataFrame:
-    if "id" in values and all(value.isdecimal() and len(value) < 19 and str(int(value)) == value for value in values["id"]):
+    if "id" in values and all(
+        value.isdecimal() and len(value) < 19 and str(int(value)) == value for value in values["id"]
+    ):
         values["id"] = list(map(int, values["id"]))
     if "level" in values:
         given = list(zip(values["level"], values["label"]))
@@ -60,7 +62,9 @@ def _tidy(table: Table, values: dict[str, list[Any]]) -> pd.DataFrame:
     return pd.DataFrame(values)
 
 
-def read_gold(path: StrPath, columns: Mapping[str, Any] | None = None, training: bool = False) -> tuple[pd.DataFrame, list[str]]:
+def read_gold(
+    path: StrPath, columns: Mapping[str, Any] | None = None, training: bool = False
+) -> tuple[pd.DataFrame, list[str]]:
     """The file's labels, with whatever else it knows of each pair, and notes on how it was read."""
     with open_table(path, columns) as table:
         places = {role: table.require(role) for role in SENTENCES} if training else {}

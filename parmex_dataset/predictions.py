@@ -102,7 +102,10 @@ def _match(table: Table, answers: _Answers, gold: pd.DataFrame) -> tuple[list[in
             raise ParmexError(f"{table.name} has {size:,} predictions for {len(wanted):,} pairs, and no ids to match.")
         given, how = in_order, f"in order, as {'the gold file' if given else 'it'} has no ids"
     row_of = {value: row for row, value in enumerate(given)}
-    missing, extra = [value for value in wanted if value not in row_of], [value for value in given if value not in known]
+    missing, extra = (
+        [value for value in wanted if value not in row_of],
+        [value for value in given if value not in known],
+    )
     if missing or extra:
         faults = [f"has no prediction for id {listed(missing)}"] if missing else []
         faults += [f"has the id {listed(extra)}, which no gold pair has"] if extra else []
@@ -123,5 +126,7 @@ def read_predictions(
             if answers.sentences[row] != _fingerprint(first, second):
                 cause = "its sentences are not those of the gold pair. Is the file for another config or split?"
                 raise table.fault(answers.lines[row], cause)
-    labels, probabilities = (np.array(values)[rows] if values else None for values in (answers.labels, answers.probabilities))
+    labels, probabilities = (
+        np.array(values)[rows] if values else None for values in (answers.labels, answers.probabilities)
+    )
     return Predictions(labels, probabilities), [*table.notes, f"{name}: {how}"]

@@ -25,7 +25,9 @@ def distinct_names(paths: Sequence[StrPath]) -> list[str]:
         return [tail.with_suffix("").as_posix() for tail in tails] + [tail.as_posix() for tail in tails]
 
     options = [forms(path) for path in full]
-    return [next(form for n, form in enumerate(own) if sum(other[n] == form for other in options) == 1) for own in options]
+    return [
+        next(form for n, form in enumerate(own) if sum(other[n] == form for other in options) == 1) for own in options
+    ]
 
 
 def score(

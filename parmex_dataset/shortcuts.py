@@ -45,7 +45,9 @@ def _chance_margin(test: pd.DataFrame, measure: str) -> float:
     return max(AUC_MARGIN, 3 * np.sqrt((positives + negatives + 1) / (12 * positives * negatives)))
 
 
-def _learnt(name: str, model: Any, features: Callable[[pd.DataFrame], Any], train: pd.DataFrame, test: pd.DataFrame) -> Shortcut:
+def _learnt(
+    name: str, model: Any, features: Callable[[pd.DataFrame], Any], train: pd.DataFrame, test: pd.DataFrame
+) -> Shortcut:
     known = features(train)
     model.fit(known, train["label"])
     threshold, _ = core.best_threshold(train["label"].to_numpy(bool), model.predict_proba(known)[:, 1])
@@ -70,7 +72,9 @@ def _frequency(test: pd.DataFrame, column: str) -> Shortcut:
 def _cosines(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Floats, Floats]:
     both = pd.concat([train, test])
     codes, sentences = pd.factorize(pd.concat([both["key1"], both["key2"]]))
-    counts = HashingVectorizer(analyzer="char_wb", ngram_range=(3, 5), alternate_sign=False, norm=None, dtype=np.float32)
+    counts = HashingVectorizer(
+        analyzer="char_wb", ngram_range=(3, 5), alternate_sign=False, norm=None, dtype=np.float32
+    )
     vectors = TfidfTransformer(sublinear_tf=True).fit_transform(counts.transform(sentences))
     blocks = np.array_split(codes.reshape(2, -1), len(both) // PAIRS_AT_ONCE + 1, axis=1)
     cosines = np.concatenate([np.asarray(vectors[a].multiply(vectors[b]).sum(axis=1)).ravel() for a, b in blocks])
@@ -90,12 +94,20 @@ def try_shortcuts(train: pd.DataFrame, test: pd.DataFrame) -> tuple[list[Shortcu
 
     tree = DecisionTreeClassifier(max_depth=2, min_samples_leaf=20, random_state=0)
     found = [
-        *(_learnt(f"sentence{n} alone", LogisticRegression(solver="liblinear"), bag(f"key{n}"), train, test) for n in "12"),
-        *(_learnt(f"length of sentence{n + 1}", tree, lambda pairs, n=n: _lengths(pairs)[:, [n]], train, test) for n in (0, 1)),  # type: ignore[misc]
+        *(
+            _learnt(f"sentence{n} alone", LogisticRegression(solver="liblinear"), bag(f"key{n}"), train, test)
+            for n in "12"
+        ),
+        *(
+            _learnt(f"length of sentence{n + 1}", tree, lambda pairs, n=n: _lengths(pairs)[:, [n]], train, test)
+            for n in (0, 1)
+        ),  # type: ignore[misc]
         *(_frequency(test, column) for column in ("key1", "key2")),
     ]
     known, cosines = _cosines(train, test)
     one_by_one = _measured(test, cosines >= core.best_threshold(train["label"].to_numpy(bool), known)[0])
-    closest = _measured(test, cosines == pd.Series(cosines).groupby(test["key2"].to_numpy()).transform("max").to_numpy())
+    closest = _measured(
+        test, cosines == pd.Series(cosines).groupby(test["key2"].to_numpy()).transform("max").to_numpy()
+    )
     found.append(Shortcut("closest partner in the file", closest, closest["f1"] > one_by_one["f1"] + F1_MARGIN))
     return found, {"every pair accepted": _measured(test, np.ones(len(test), bool)), "cosine, pair by pair": one_by_one}

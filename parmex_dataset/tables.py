@@ -169,7 +169,8 @@ def _only_member(archive: zipfile.ZipFile, name: str, packed: bool) -> zipfile.Z
     members = [
         info
         for info in archive.infolist()
-        if not info.is_dir() and not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(info.filename).parts)
+        if not info.is_dir()
+        and not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(info.filename).parts)
     ]
     if packed:
         raise ParmexError(f"{name} is a zip inside a zip. Unpack it first.")
@@ -186,7 +187,16 @@ def _naming_damage(name: str) -> Iterator[None]:
         yield
     except ParmexError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, KeyError, ValueError, NotImplementedError, OSError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        SyntaxError,
+        KeyError,
+        ValueError,
+        NotImplementedError,
+        OSError,
+    ) as error:
         raise ParmexError(f"{name} cannot be read: it is damaged or cut short ({error}).") from error
 
 

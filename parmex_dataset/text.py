@@ -22,13 +22,16 @@ def encoding_of(data: bytes, name: str) -> str:
 
 def numbered_lines(data: bytes, name: str) -> list[tuple[int, str]]:
     """The lines that are not blank, each with its number in the file."""
-    text = unicodedata.normalize("NFC", re.sub(INVISIBLE, "", data.decode(encoding_of(data, name))))
-    lines = (" ".join(line.split()) for line in re.split("\r\n|\r|\n", text))
+    lines = map(tidy, re.split("\r\n|\r|\n", data.decode(encoding_of(data, name))))
     return [(number, line) for number, line in enumerate(lines, 1) if line]
 
 
 def read_lines(data: bytes, name: str) -> list[str]:
     return [line for _, line in numbered_lines(data, name)]
+
+
+def tidy(sentence: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", re.sub(INVISIBLE, "", sentence)).split())
 
 
 def normalise(sentence: str) -> str:

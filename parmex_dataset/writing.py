@@ -118,7 +118,10 @@ def write_rows(path: files.StrPath | None, schema: pa.Schema, rows: Rows) -> Non
             if suffix != ".txt":
                 return _delimited(file, header, rows, "," if suffix == ".csv" else "\t")
             id_at, label_at = header.index("id"), header.index("label")
-            lines = ((SUBMISSION_TASK, escaping.spreadsheet(_text(row[id_at])), LABEL_NAMES[row[label_at] or 0]) for row in rows)
+            lines = (
+                (SUBMISSION_TASK, escaping.spreadsheet(_text(row[id_at])), LABEL_NAMES[row[label_at] or 0])
+                for row in rows
+            )
             return csv.writer(file, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(lines)
 
 

@@ -31,7 +31,6 @@ class About:
     authors: str | None = None
     differences: str | None = None
     limits: str = OVERLAP_LIMIT
-    in_pipeline: bool = False
 
 
 def hub_id(name: str | None) -> str | None:
@@ -68,12 +67,12 @@ def _scores(evaluation: dict[str, Any]) -> list[layout.Block]:
     return [*evaluation["warnings"], table, f"Signature: {evaluation['signature']}"]
 
 
-def _snippet(about: About, address: str) -> str:
+def _snippet(address: str, in_pipeline: bool) -> str:
     path, first, second = (json.dumps(text, ensure_ascii=False).replace("`", r"\x60") for text in (address, *EXAMPLE))
     code = f"import parmex_baselines\n\nsystem = parmex_baselines.load({path})\n"
     code += f"print(system.score([{first}], [{second}]))\n"
     text = f"```python\n{code}```"
-    if about.in_pipeline:
+    if in_pipeline:
         code = f'from transformers import pipeline\n\njudge = pipeline("text-classification", model={path})\n'
         code += f'print(judge({{"text": {first}, "text_pair": {second}}}))\n'
         text += f"\n\nOr without parmex:\n\n```python\n{code}```"
@@ -82,13 +81,14 @@ def _snippet(about: About, address: str) -> str:
 
 def model_card(about: About, manifest: dict[str, Any], address: str, dataset: str = "parmex") -> ModelCard:
     run, settings = manifest["run"], manifest["settings"]
+    in_pipeline = "losses" in run  # only a Trainer leaves them
     data, evaluations = run["data"], run.get("evaluations", [])
     header = ModelCardData(
         language="es",
-        library_name="transformers" if about.in_pipeline else "parmex",
+        library_name="transformers" if in_pipeline else "parmex",
         pipeline_tag="text-classification",
         tags=["paraphrase-detection", "parmex"],
-        base_model=hub_id(settings.get("model")),
+        base_model=hub_id(manifest["model"]),
         datasets=[dataset] if data["config"] in CONFIGS else None,
         model_name=manifest["system"],
         eval_results=list(_eval_results(evaluations, dataset)) or None,
@@ -109,7 +109,7 @@ def model_card(about: About, manifest: dict[str, Any], address: str, dataset: st
     scores = [block for evaluation in evaluations for block in _scores(evaluation)]
     parts = {
         f"# {manifest['system']}": layout.as_markdown(summary),
-        "## Use": _snippet(about, address),
+        "## Use": _snippet(address, in_pipeline),
         "## Scores": layout.as_markdown(scores or ["It was not scored: its data had no held-out split."]),
         "## Training": layout.as_markdown(training),
         "## Limits": layout.as_markdown([about.limits, DOMAIN_LIMIT]),

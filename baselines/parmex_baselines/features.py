@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 import snowballstemmer
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Indel
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import normalize
+from sklearn.utils import murmurhash3_32
 
 from parmex_dataset.text import words
 from parmex_metrics.core import Floats
@@ -21,6 +23,7 @@ from .parts import Array, Idf
 
 Analyser = Callable[[Any], list[str]]
 BUCKETS = 2**22
+SKETCH_WIDTH, SKETCHED_AT_ONCE = 512, 10_000
 
 
 @lru_cache(maxsize=50_000)
@@ -56,11 +59,31 @@ def fit_idf(sentences: Sequence[Any], analyser: Analyser) -> Idf:
     return Idf.fit(counts(sentences, analyser).indices, len(sentences))
 
 
+def word_weights(own: Sequence[str], idf: Idf) -> Floats:
+    """Each word's share of a sentence, by the IDF of its stem."""
+    weights = idf(np.array([abs(murmurhash3_32(stem(word))) % BUCKETS for word in own]))  # as `counts` hashes
+    return weights / weights.sum()
+
+
 def tfidf(sentences: Sequence[Any], analyser: Analyser, idf: Idf) -> sparse.csr_matrix:
     """Unit rows, with counts damped by their logarithm."""
     matrix = counts(sentences, analyser)
     matrix.data = (1 + np.log(matrix.data)) * idf(matrix.indices)
     return normalize(matrix)
+
+
+def sketches(sentences: Sequence[str]) -> Array:
+    """Short dense unit vectors whose cosines are near those of character TF-IDF."""
+    idf = fit_idf(sentences[:: len(sentences) // SKETCHED_AT_ONCE + 1], character_grams)
+    result = np.empty((len(sentences), SKETCH_WIDTH), np.float32)
+    for start in range(0, len(sentences), SKETCHED_AT_ONCE):
+        wide = tfidf(sentences[start : start + SKETCHED_AT_ONCE], character_grams, idf)
+        rest, columns = np.divmod(wide.indices, SKETCH_WIDTH)
+        folded = sparse.csr_matrix(
+            (wide.data * (rest % 2 * 2 - 1), columns, wide.indptr), (wide.shape[0], SKETCH_WIDTH)
+        )
+        result[start : start + SKETCHED_AT_ONCE] = normalize(folded.toarray())
+    return result
 
 
 def sentences_of(pairs: pd.DataFrame) -> list[str]:
@@ -98,6 +121,16 @@ class Pairs:
     def fuzzy(self, scorer: Any = fuzz.ratio) -> Floats:
         texts = np.array(self.sentences, object)
         return process.cpdist(texts[self.first], texts[self.second], scorer=scorer).astype(float) / 100
+
+    def spelling_matches(self, idf: Idf) -> tuple[Floats, Floats]:
+        """Like `coverage`, but a word also counts for one that is spelt nearly the same."""
+        own = [words(sentence) or [sentence] for sentence in self.sentences]
+        weights = [word_weights(sentence, idf) for sentence in own]
+        shares = np.empty((2, len(self.first)))
+        for n, (a, b) in enumerate(zip(self.first, self.second)):
+            alike = process.cdist(own[a], own[b], scorer=Indel.normalized_similarity, score_cutoff=0.7)
+            shares[:, n] = alike.max(axis=1) @ weights[a], alike.max(axis=0) @ weights[b]
+        return shares.min(axis=0), shares.max(axis=0)
 
     def lengths(self) -> tuple[Array, Array]:
         """In words: the shorter sentence, then the longer."""

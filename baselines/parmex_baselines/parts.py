@@ -1,17 +1,18 @@
 """Fitted parts as plain arrays. scikit-learn fits them, and they are saved and applied without it or a pickle."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
+from scipy.special import expit
 from sklearn import decomposition, ensemble, linear_model, neural_network, preprocessing
 
 from parmex_metrics.core import Floats, best_threshold
 
 Array = NDArray[Any]
+DEEPEST_TREE = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +44,9 @@ class Logistic(Part):
     bias: Array
 
     @classmethod
-    def fit(cls, features: Array, labels: Array, strength: float = 1.0, weights: Array | None = None) -> Self:
+    def fit(cls, features: Array, labels: Array, weights: Array | None = None) -> Self:
         scaler = preprocessing.StandardScaler().fit(features)
-        model = linear_model.LogisticRegression(C=strength, max_iter=2000)
+        model = linear_model.LogisticRegression(max_iter=2000)
         model.fit(scaler.transform(features), labels, sample_weight=weights)
         return cls(*_unscaled(model.coef_[0], model.intercept_[0], scaler))
 
@@ -75,19 +76,30 @@ class Perceptron(Part):
     output_bias: Array
 
     @classmethod
-    def fit(cls, features: Array, labels: Array, width: int, seed: int, decay: float = 1e-2) -> Self:
+    def fit(cls, features: Array, labels: Array, width: int, seed: int, weights: Array | None = None) -> Self:
         scaler = preprocessing.StandardScaler().fit(features)
-        model = neural_network.MLPClassifier((width,), alpha=decay, max_iter=2000, tol=5e-4, random_state=seed)
-        model.fit(scaler.transform(features), labels)
+        options = {"alpha": 0.3, "learning_rate_init": 3e-3, "max_iter": 2000, "tol": 5e-4, "random_state": seed}
+        model = neural_network.MLPClassifier((width,), **options)
+        model.fit(scaler.transform(features), labels, sample_weight=weights)
         hidden = _unscaled(model.coefs_[0], model.intercepts_[0], scaler)
         return cls(*hidden, model.coefs_[1][:, 0], model.intercepts_[1][0])
+
+    @classmethod
+    def averaged(cls, members: Sequence[Self]) -> Self:
+        """One wide network whose logit is the mean of the members'."""
+        return cls(
+            np.hstack([member.hidden for member in members]),
+            np.hstack([member.hidden_bias for member in members]),
+            np.hstack([member.output for member in members]) / len(members),
+            np.array(np.mean([member.output_bias for member in members])),
+        )
 
     def __call__(self, features: Array) -> Floats:
         return expit(np.maximum(features @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias)
 
 
 @dataclass(frozen=True, eq=False)
-class Trees(Part):
+class Forest(Part):
     """The nodes of many trees in one table. A leaf points to itself."""
 
     roots: Array
@@ -95,11 +107,11 @@ class Trees(Part):
     threshold: Array
     children: Array
     value: Array
-    depth: Array
 
     @classmethod
-    def _of(cls, trees: Iterable[Any], values: Iterable[Array]) -> Self:
-        trees = list(trees)
+    def fit(cls, features: Array, labels: Array, seed: int) -> Self:
+        model = ensemble.RandomForestClassifier(200, min_samples_leaf=3, max_depth=DEEPEST_TREE, random_state=seed)
+        trees = [estimator.tree_ for estimator in model.fit(features, labels).estimators_]
         roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
         children = []
         for root, tree in zip(roots, trees):
@@ -110,40 +122,15 @@ class Trees(Part):
             np.concatenate([tree.feature.clip(0) for tree in trees]).astype(np.int16),
             np.concatenate([tree.threshold for tree in trees]),
             np.concatenate(children).astype(np.int32),
-            np.concatenate(list(values)).astype(np.float32),
-            np.array(max(tree.max_depth for tree in trees)),
+            np.concatenate([tree.value[:, 0, 1] for tree in trees]),
         )
 
-    def leaves(self, features: Array) -> Array:
+    def __call__(self, features: Array) -> Floats:
         features = features.astype(np.float32)  # as scikit-learn does before it compares
         nodes, rows = np.tile(self.roots, (len(features), 1)), np.arange(len(features))[:, None]
-        for _ in range(int(self.depth)):
+        for _ in range(DEEPEST_TREE):
             nodes = self.children[nodes, (features[rows, self.feature[nodes]] > self.threshold[nodes]).astype(int)]
-        return self.value[nodes].astype(float)
-
-
-class Forest(Trees):
-    @classmethod
-    def fit(cls, features: Array, labels: Array, seed: int) -> Self:
-        model = ensemble.RandomForestClassifier(200, min_samples_leaf=3, random_state=seed).fit(features, labels)
-        trees = [estimator.tree_ for estimator in model.estimators_]
-        return cls._of(trees, (tree.value[:, 0, 1] for tree in trees))
-
-    def __call__(self, features: Array) -> Floats:
-        return self.leaves(features).mean(axis=1)
-
-
-class Boosting(Trees):
-    @classmethod
-    def fit(cls, features: Array, labels: Array, seed: int, weights: Array | None = None, **options: Any) -> Self:
-        model = ensemble.GradientBoostingClassifier(random_state=seed, **options)
-        model.fit(features, labels, sample_weight=weights)
-        trees = [estimator.tree_ for estimator in model.estimators_[:, 0]]
-        prior = logit(np.average(labels, weights=weights)) / len(trees)
-        return cls._of(trees, (prior + model.learning_rate * tree.value[:, 0, 0] for tree in trees))
-
-    def __call__(self, features: Array) -> Floats:
-        return expit(self.leaves(features).sum(axis=1))
+        return self.value[nodes].mean(axis=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Loading pretrained models and tokenizers, without running any code that comes with them."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -59,6 +60,11 @@ def normalising_tokenizer(name: str) -> Any:
         model_max_length=original.model_max_length,
         **original.special_tokens_map,
     )
+
+
+def warn_of_cuts(token_ids: list[list[int]], limit: int, what: str) -> None:
+    if cut := sum(len(ids) >= limit for ids in token_ids):
+        logging.getLogger("parmex").warning(f"{cut:,} {what} reach the model's {limit} tokens, and are cut there.")
 
 
 def max_tokens(model: Any, tokenizer: Any) -> int:

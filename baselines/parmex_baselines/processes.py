@@ -28,5 +28,7 @@ def shared_scores(
     from .hardware import choose_device
 
     state = PartialState(cpu=choose_device(device).type == "cpu")
-    start, end = (len(sentences1) * rank // state.num_processes for rank in (state.process_index, state.process_index + 1))
+    start, end = (
+        len(sentences1) * rank // state.num_processes for rank in (state.process_index, state.process_index + 1)
+    )
     return np.concatenate(gather_object([score(sentences1[start:end], sentences2[start:end])]))

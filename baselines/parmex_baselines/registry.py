@@ -1,6 +1,7 @@
 """The systems by name. A system's module is imported only when it is asked for."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from parmex_metrics import ParmexError, extras
@@ -8,6 +9,7 @@ from parmex_metrics import ParmexError, extras
 if TYPE_CHECKING:
     from .system import System
 
+SHIPPED = Path(__file__).parent / "data" / "align"  # the trained `align` that comes with the package
 # name: (module and class, the extras that it needs)
 SYSTEMS = {
     "tfidf": ("tfidf.Tfidf", ()),

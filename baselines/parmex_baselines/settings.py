@@ -9,7 +9,7 @@ from typing import Any, Literal, Self, get_args, get_origin, get_type_hints
 from parmex_metrics import ParmexError
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-MAY_BE_ZERO = {"seed", "clean_epochs", "drop_positives", "unlabelled_share"}
+MAY_BE_ZERO = {"seed", "clean_epochs", "drop_positives", "unlabelled_share", "augment"}
 BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 

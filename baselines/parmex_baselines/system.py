@@ -1,7 +1,8 @@
 """What every system is: it fits labelled pairs, scores others, and is saved as JSON and safetensors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -11,19 +12,21 @@ import pandas as pd
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
-from parmex_dataset.text import MAX_SENTENCE_CHARACTERS, NORMALISATION, normalise
+from parmex_dataset.text import MAX_SENTENCE_CHARACTERS, NORMALISATION, normalise, tidy
 from parmex_metrics import ParmexError, __version__, core, files
 from parmex_metrics.core import Floats
 from parmex_metrics.report import as_frame, revision
 
-from . import cards, contamination
-from .parts import Part
+from . import cards, contamination, features
+from .comparison import Comparison, unshared_words
+from .parts import Array, Part
 from .settings import Settings
 
 FORMAT_VERSION = 1
 MANIFEST = "parmex.json"
 ARRAYS = "parmex.safetensors"
 PAIRS_AT_ONCE = 4096
+Judge = Callable[[Array, Array], Floats]
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Context:
     checkpoints: Path | None = None
 
 
-def as_sentences(values: Iterable[str], column: str) -> list[str]:
+def as_sentences(values: Iterable[str], column: str, keep_case: bool = False) -> list[str]:
     """Checked and normalised."""
     if isinstance(values, str):
         raise ParmexError(f"Give {column} as a list of sentences, not as one string.")
@@ -48,17 +51,17 @@ def as_sentences(values: Iterable[str], column: str) -> list[str]:
         if len(sentence) > MAX_SENTENCE_CHARACTERS:
             raise ParmexError(f"{column} at index {index} is over the limit of {MAX_SENTENCE_CHARACTERS:,} characters.")
         if sentence not in normal:
-            normal[sentence] = normalise(sentence)
+            normal[sentence] = tidy(sentence) if keep_case else normalise(sentence)
         if not normal[sentence]:
             raise ParmexError(f"{column} at index {index} is empty.")
     return [normal[sentence] for sentence in sentences]
 
 
-def as_pairs(pairs: Any) -> pd.DataFrame:
+def as_pairs(pairs: Any, keep_case: bool = False) -> pd.DataFrame:
     frame = as_frame(pairs)
     if missing := [name for name in ("sentence1", "sentence2", "label") if name not in frame]:
         raise ParmexError(f"Training pairs need sentence1, sentence2 and label, and these have no {missing[0]}.")
-    sentences = {name: as_sentences(frame[name], name) for name in ("sentence1", "sentence2")}
+    sentences = {name: as_sentences(frame[name], name, keep_case) for name in ("sentence1", "sentence2")}
     return frame.assign(**sentences, label=core.as_labels(frame["label"].to_numpy(), "labels").astype(int))
 
 
@@ -68,6 +71,7 @@ class System(ABC):
     name: ClassVar[str]
     about: ClassVar[cards.About]
     Settings: ClassVar[type[Any]] = Settings
+    keeps_case: ClassVar[bool] = False
 
     def __init__(self, *, device: str | None = None, **settings: Any) -> None:
         self.settings = self.Settings.of(self.name, settings)
@@ -98,7 +102,7 @@ class System(ABC):
 
     def fit(self, pairs: Any, context: Context | None = None) -> Self:
         """Train on a Dataset or DataFrame with `sentence1`, `sentence2` and `label`."""
-        frame, context = as_pairs(pairs), context or Context()
+        frame, context = as_pairs(pairs, self.keeps_case), context or Context()
         paraphrases = int(frame["label"].sum())
         if min(paraphrases, len(frame) - paraphrases) < 2:
             raise ParmexError(
@@ -123,11 +127,26 @@ class System(ABC):
     def score(self, sentences1: Iterable[str], sentences2: Iterable[str]) -> Floats:
         """The probability that each pair is a paraphrase. A half or more counts as one."""
         self._check_ready()
-        first, second = as_sentences(sentences1, "sentence1"), as_sentences(sentences2, "sentence2")
+        first = as_sentences(sentences1, "sentence1", self.keeps_case)
+        second = as_sentences(sentences2, "sentence2", self.keeps_case)
         if len(first) != len(second):
             raise ParmexError(f"There are {len(first)} first sentences and {len(second)} second ones.")
         blocks = (slice(start, start + PAIRS_AT_ONCE) for start in range(0, len(first), PAIRS_AT_ONCE))
         return np.concatenate([np.empty(0), *(self._score(first[block], second[block]) for block in blocks)])
+
+    def compare(self, sentence1: str, sentence2: str) -> Comparison:
+        """One verdict, and the words that found no counterpart."""
+        probability = float(self.score([sentence1], [sentence2])[0])
+        return Comparison(probability, *unshared_words(normalise(sentence1), normalise(sentence2)))
+
+    @contextmanager
+    def _indexed(self, sentences: list[str]) -> Iterator[tuple[Array, Judge]]:
+        """For mining: a unit vector to search by for each sentence, and a judge of pairs of their indices."""
+
+        def judge(first: Array, second: Array) -> Floats:
+            return self.score([sentences[i] for i in first], [sentences[j] for j in second])
+
+        yield features.sketches(as_sentences(sentences, "text")), judge
 
     def save(self, folder: files.StrPath) -> None:
         """Write the system and its card, replacing only an earlier output of parmex."""
@@ -142,6 +161,7 @@ class System(ABC):
         save_file(arrays | {"trained_on": self.trained_on}, root / ARRAYS)
         manifest = {"format_version": FORMAT_VERSION, "parmex_version": __version__, "system": self.name}
         content = manifest | {"settings": asdict(self.settings), "normalisation": NORMALISATION, "run": self.run}
+        content["model"] = self.model_name
         content["parts"] = {name: type(part).__name__ for name, part in parts.items()}
         files.write_json(root / MANIFEST, content)
         self._save_more(root)

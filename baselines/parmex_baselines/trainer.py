@@ -32,8 +32,7 @@ class Schedule:
 
 def tokenize(tokenizer: Any, sentences1: list[str], sentences2: list[str]) -> list[dict[str, Any]]:
     encoded = tokenizer(sentences1, sentences2, truncation=True)
-    if cut := sum(len(ids) >= tokenizer.model_max_length for ids in encoded["input_ids"]):
-        logger.warning(f"{cut:,} pairs reach the model's {tokenizer.model_max_length} tokens, and are cut there.")
+    pretrained.warn_of_cuts(encoded["input_ids"], tokenizer.model_max_length, "pairs")
     return [dict(zip(encoded, values)) for values in zip(*encoded.values())]
 
 

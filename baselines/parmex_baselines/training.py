@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parmex_dataset import corpus
+from parmex_dataset import corpus, read_pairs
 from parmex_dataset.text import identity
 from parmex_metrics import ParmexError, Predictions, Report, files, layout
 from parmex_metrics.report import revision
@@ -121,7 +121,10 @@ def train(
     if not seeds or len(set(seeds)) < len(seeds):
         raise ParmexError("Give one or more seeds, all different.")
     several, root = len(seeds) > 1, Path(out)
-    waiting = {f"{system} seed {s}" if several else system: registry.create(system, device=device, seed=s, **settings) for s in seeds}
+    waiting = {
+        f"{system} seed {s}" if several else system: registry.create(system, device=device, seed=s, **settings)
+        for s in seeds
+    }
     folders = {name: root / f"seed-{seed}" if several else root for name, seed in zip(waiting, seeds)}
     if several and (root / MANIFEST).exists():
         raise ParmexError(f"{out} holds a saved system. Give another folder for several seeds.")
@@ -130,7 +133,6 @@ def train(
     if data is None:
         source = Data.of_config(config or "official")
     else:
-        from parmex_dataset.pairs import read_pairs
         source = Data(Path(data).name, {"train": read_pairs(data, columns)}, [])
     split = next((name for name in ("test", "validation") if name in source.splits), None)
     facts: dict[str, Any] = {"config": source.name, "split": split}

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from .core import ParmexError
 
 MODULES = {
-    "neural": ("torch", "transformers", "accelerate"),
+    "neural": ("torch", "transformers", "accelerate", "sentence_transformers", "text_to_num"),
     "spacy": ("spacy",),
     "translate": ("sentencepiece", "sacremoses"),
     "plot": ("matplotlib",),

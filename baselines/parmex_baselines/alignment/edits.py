@@ -17,10 +17,19 @@ from parmex_dataset.text import normalise
 from . import spanish
 
 SLOT = re.compile(r"\{([^=!}]*)([^}]*)\}")
-FILLERS = ("en realidad,", "por cierto,", "de hecho,", "la verdad es que", "como se sabe,", "pues bien,", "cabe decir que")
+FILLERS = (
+    "en realidad,",
+    "por cierto,",
+    "de hecho,",
+    "la verdad es que",
+    "como se sabe,",
+    "pues bien,",
+    "cabe decir que",
+)
 VERB = re.compile(r"se|es|son|fue|era|está|están|ha|han|hay|tienen?|pueden?|suelen?|debe|\w{3,}(ó|aron|ieron|aban?)")
 CLITICS = {"se", "le", "les", "lo", "me", "nos", "no"}
 NUMBERS = ("dos", "tres", "cinco", "ocho", "veinte", "4", "12", "60", "1950")
+CLOSE_REWRITE = 0.5  # the share of words kept in order
 SOURCES = 450  # training paraphrases to edit: more add time and no accuracy
 
 
@@ -47,7 +56,11 @@ def _seed_edits(marked: str, chance: random.Random) -> Iterator[tuple[str, bool,
             edited = marked[: slot.start()] + other + marked[slot.end() :]
             yield edited, sign == "=", "synonym" if sign == "=" else "replacement"
             is_opposite = spanish.key(other) in spanish.opposites(spanish.key(slot[1]))
-            if sign == "!" and is_opposite and re.search(r"\^(es|son|está|\{(está|resultó)[^}]*\}) $", marked[: slot.start()]):
+            if (
+                sign == "!"
+                and is_opposite
+                and re.search(r"\^(es|son|está|\{(está|resultó)[^}]*\}) $", marked[: slot.start()])
+            ):
                 yield _negated(edited, "no"), True, "negated opposite"
     yield SLOT.sub(lambda slot: (re.findall(r"=([^=!]+)", slot[2]) or [slot[1]])[0], marked), True, "synonym"
     if "^" in marked:
@@ -91,7 +104,11 @@ class _Editor:
     @staticmethod
     def _nouns(words: list[str]) -> list[int]:
         after = spanish.ARTICLES | {"de", "del", "al", "en", "con"}
-        return [i for i, w in enumerate(words) if i and words[i - 1] in after and len(w) > 3 and w not in spanish.FUNCTION_WORDS]
+        return [
+            i
+            for i, w in enumerate(words)
+            if i and words[i - 1] in after and len(w) > 3 and w not in spanish.FUNCTION_WORDS
+        ]
 
     def _replace(self, words: list[str], places: list[int], new: Callable[[int], str]) -> list[str]:
         if not places:
@@ -106,7 +123,9 @@ class _Editor:
         return self._replace(words, verbs, lambda i: f"no {words[i]}")
 
     def number(self, words: list[str]) -> list[str]:
-        return self._replace(words, [i for i, w in enumerate(words) if spanish.is_number(w)], lambda _: self.chance.choice(NUMBERS))
+        return self._replace(
+            words, [i for i, w in enumerate(words) if spanish.is_number(w)], lambda _: self.chance.choice(NUMBERS)
+        )
 
     def opposite(self, words: list[str]) -> list[str]:
         places = [i for i, word in enumerate(words) if word in self.opposites]
@@ -117,7 +136,12 @@ class _Editor:
 
     def swap(self, words: list[str]) -> list[str]:
         nouns = self._nouns(words)
-        options = [(i, j) for i in nouns for j in nouns if i + 1 < j < i + 12 and not spanish.CONJUNCTIONS.intersection(words[i:j])]
+        options = [
+            (i, j)
+            for i in nouns
+            for j in nouns
+            if i + 1 < j < i + 12 and not spanish.CONJUNCTIONS.intersection(words[i:j])
+        ]
         return self._exchanged(words, options)
 
     def conjuncts(self, words: list[str]) -> list[str]:
@@ -161,5 +185,5 @@ def corpus_lessons(paraphrases: Sequence[tuple[str, str]], chance: random.Random
             yield Lesson(text, second, same, kind, first)
             if light and text != light:
                 yield Lesson(text, light, same, f"{kind} and a synonym", first)
-            if kind in ("negation", "number", "opposite"):  # the others are lost among the changes of a real rewrite
-                yield Lesson(text, first, same, f"{kind} in a rewrite", first)
+            if kind == "swap" and SequenceMatcher(None, words, first.split()).ratio() > CLOSE_REWRITE:
+                yield Lesson(text, first, same, "swap in a close copy", first)

@@ -39,7 +39,11 @@ class Sentence:
     @cached_property
     def negators(self) -> list[int]:
         following = [*self.plain[1:], ""]
-        return [i for i, word in enumerate(self.plain) if word in spanish.NEGATORS and following[i] not in spanish.NOT_NEGATING]
+        return [
+            i
+            for i, word in enumerate(self.plain)
+            if word in spanish.NEGATORS and following[i] not in spanish.NOT_NEGATING
+        ]
 
     @cached_property
     def negated(self) -> set[int]:
@@ -62,8 +66,15 @@ class Sentence:
 
     @cached_property
     def is_passive(self) -> bool:
-        participles = (i for i, word in enumerate(self.plain) if word.rstrip("s").endswith(("ado", "ada", "ido", "ida", "to", "ta", "cho", "cha")))
-        return any(spanish.FORMS_OF_SER.intersection(self.plain[max(0, i - 2) : i]) and "por" in self.plain[i:] for i in participles)
+        participles = (
+            i
+            for i, word in enumerate(self.plain)
+            if word.rstrip("s").endswith(("ado", "ada", "ido", "ida", "to", "ta", "cho", "cha"))
+        )
+        return any(
+            spanish.FORMS_OF_SER.intersection(self.plain[max(0, i - 2) : i]) and "por" in self.plain[i:]
+            for i in participles
+        )
 
 
 class Match:

@@ -37,7 +37,9 @@ def _polarity(match: Match) -> dict[str, float]:
         "negated counterpart": 0 if cancelled or len(a.negators) == len(b.negators) else strongest(flipped),
         "negated opposite": bool(cancelled),
         "opposite": strongest([link for link in opposites if link not in cancelled]),
-        "opposite in its place": strongest([link for link in opposites if link not in cancelled and link in match.links]),
+        "opposite in its place": strongest(
+            [link for link in opposites if link not in cancelled and link in match.links]
+        ),
     }
 
 

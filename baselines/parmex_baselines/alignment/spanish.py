@@ -19,14 +19,21 @@ def _set(words: str) -> frozenset[str]:
 
 NEGATORS = _set("no nunca jamas tampoco nadie nada ningun ninguna ninguno ni sin")
 NOT_NEGATING = _set("solo solamente unicamente obstante embargo duda")  # as in "no sólo" and "sin embargo"
-ARTICLES = _set("el la los las un una unos unas su sus mi mis tu tus este esta estos estas ese esa esos esas nuestro nuestra")
+ARTICLES = _set(
+    "el la los las un una unos unas su sus mi mis tu tus este esta estos estas ese esa esos esas nuestro nuestra"
+)
 PREPOSITIONS = _set("a al de del en con por para desde hasta hacia entre contra que segun")
 CONJUNCTIONS = _set("y e o u")
 FORMS_OF_SER = _set("es son fue fueron era eran sera seran sido ser siendo")
 FUNCTION_WORDS = (
-    NEGATORS | ARTICLES | PREPOSITIONS | CONJUNCTIONS | FORMS_OF_SER
+    NEGATORS
+    | ARTICLES
+    | PREPOSITIONS
+    | CONJUNCTIONS
+    | FORMS_OF_SER
     | _set("lo le les se me te nos ha han he habia hay estan como pero ya muy tambien cual cuales donde cuando si asi")
 )
+COUNTING_WORDS = {"lustros": 5, "décadas": 10, "decenas": 10, "docenas": 12, "siglos": 100, "centenares": 100}
 NEGATIVE_PREFIXES = ("in", "im", "i", "ir", "des", "dis", "anti")
 
 
@@ -74,8 +81,11 @@ def numbers(sentence: str) -> list[float]:
     text = re.sub(r"\b(por ?ciento|una?)\b", "|", sentence.replace("veintiún", "veintiuno"))
     text = re.sub(r"(?<=\d)[., ](?=\d{3}\b)|(?<=\d):00\b", "", text)
     values = []
-    for digits, scale in re.findall(r"(\d{1,15}(?:[.,]\d{1,15})?)(?: (1000+)\b)?", alpha2digit(text, "es", 0)):
-        values.append(float(digits.replace(",", ".")) * float(scale[:16] or 1))
+    for digits, following in re.findall(
+        r"(\d{1,15}(?:[.,]\d{1,15})?)(?: (10{3,12}\b|[^\W\d]+))?", alpha2digit(text, "es", 0)
+    ):
+        scale = int(following) if following.isdecimal() else COUNTING_WORDS.get(following, 1)
+        values.append(float(digits.replace(",", ".")) * scale)
     return values
 
 

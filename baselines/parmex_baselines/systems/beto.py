@@ -12,5 +12,4 @@ class Beto(FineTuned):
         authors="the task's organisers",
         differences="the paper names neither the BETO variant nor the batch size, so we default to the uncased one "
         "and to 16. Its figure is the best of five seeds. The settings below name the encoder that this run used.",
-        in_pipeline=True,
     )

@@ -1,0 +1,42 @@
+"""A classifier on measures of overlap. It needs no pretrained model."""
+
+import numpy as np
+import pandas as pd
+from rapidfuzz import fuzz
+
+from parmex_metrics.core import Floats
+
+from .. import features
+from ..cards import About
+from ..parts import Array, Forest
+from ..system import Context, System
+
+
+class Lexical(System):
+    name = "lexical"
+    about = About(
+        "A random forest on overlap: TF-IDF cosines and coverage of character n-grams and stems, words spelt nearly "
+        "alike, edit similarity, and lengths."
+    )
+
+    def _features(self, sentences1: list[str], sentences2: list[str]) -> Array:
+        pairs = features.Pairs(sentences1, sentences2)
+        characters = features.tfidf(pairs.sentences, features.character_grams, self.character_idf)
+        stems = features.tfidf(pairs.sentences, features.stems, self.stem_idf)
+        shorter, longer = pairs.lengths()
+        columns = [pairs.dot(characters), *pairs.coverage(characters), pairs.dot(stems), *pairs.coverage(stems)]
+        columns += [*pairs.spelling_matches(self.stem_idf), pairs.fuzzy(), pairs.fuzzy(fuzz.token_set_ratio)]
+        return np.column_stack(
+            [*columns, pairs.fuzzy(fuzz.token_sort_ratio), shorter / longer, np.log(shorter * longer)]
+        )
+
+    def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
+        sentences = features.sentences_of(pairs)
+        self.character_idf = features.fit_idf(sentences, features.character_grams)
+        self.stem_idf = features.fit_idf(sentences, features.stems)
+        self.classifier = Forest.fit(
+            self._features(*features.sides(pairs)), pairs["label"].to_numpy(), self.settings.seed
+        )
+
+    def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
+        return self.classifier(self._features(sentences1, sentences2))
