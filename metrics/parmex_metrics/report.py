@@ -18,6 +18,7 @@ from .version import __version__
 RESAMPLES = 10_000
 MAX_RESAMPLES = 1_000_000
 FEW_GROUPS = 20
+MAX_KINDS = 100
 FORMATS = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html"}
 COLUMNS = ("id", "sentence1", "sentence2", "label", "topic", "level", "original_line")
 
@@ -150,6 +151,9 @@ class Report:
         if probabilities is not None:
             scores |= core.probability_measures(self._gold.labels, probabilities)
         intervals = resampling.intervals(self._gold, labels, self._related, self._resamples, self._seed)
+        if "kind" in self._pairs:
+            right = pd.Series(labels == self._gold.labels).groupby(self._pairs["kind"].astype(str)).mean()
+            scores |= {f"accuracy_kind_{kind}": float(share) for kind, share in right.items() if kind and len(right) <= MAX_KINDS}
         return {**scores, "intervals": intervals}
 
     def _compare(self) -> list[dict[str, Any]]:

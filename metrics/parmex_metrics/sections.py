@@ -102,6 +102,13 @@ def _by_slice(report: Report, title: str, heading: str, slices: dict[str, str]) 
     return Table(f"{title}, with 95% intervals", [heading, *report.systems], rows)
 
 
+def _by_kind(report: Report) -> list[Table]:
+    prefix, systems = "accuracy_kind_", report.systems.values()
+    kinds = [measure for measure in next(iter(systems)) if measure.startswith(prefix)]
+    rows = [[measure.removeprefix(prefix), *(f"{scores[measure]:.0%}" for scores in systems)] for measure in kinds]
+    return [Table("Right answers by kind of pair", ["Kind", *report.systems], rows)] if rows else []
+
+
 def _details(report: Report) -> list[Table]:
     overall = {"precision": "Precision", "recall": "Recall", "f1_np": "F1 (NP)", "accuracy": "Accuracy"}
     ranked = {"roc_auc": "ROC AUC", "average_precision": "Average precision", "calibration_error": "Calibration error"}
@@ -130,7 +137,7 @@ def blocks(report: Report, brief: bool) -> list[Block]:
     if report.ensemble:
         content += [_groups_table(report), conclusion(report)]
     details = [] if brief else _details(report)
-    return [*content, *details, *report.notes, method, f"Signature: {report.signature}"]
+    return [*content, *_by_kind(report), *details, *report.notes, method, f"Signature: {report.signature}"]
 
 
 def as_csv(report: Report) -> str:

@@ -7,7 +7,6 @@ for a and c changes the meaning, `^` is the place for a negation, and swapping t
 import csv
 import random
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -30,7 +29,7 @@ VERB = re.compile(r"se|es|son|fue|era|está|están|ha|han|hay|tienen?|pueden?|su
 CLITICS = {"se", "le", "les", "lo", "me", "nos", "no"}
 NUMBERS = ("dos", "tres", "cinco", "ocho", "veinte", "4", "12", "60", "1950")
 CLOSE_REWRITE = 0.5  # the share of words kept in order
-SOURCES = 450  # training paraphrases to edit: more add time and no accuracy
+SOURCES = 450  # training paraphrases to edit, which bounds the time on a large corpus
 
 
 class Lesson(NamedTuple):
@@ -88,12 +87,8 @@ def seed_lessons(chance: random.Random) -> Iterator[Lesson]:
 class _Editor:
     """Each edit takes a sentence's words, and returns them changed, or nothing where it does not apply."""
 
-    def __init__(self, sentences: Sequence[str], chance: random.Random) -> None:
+    def __init__(self, chance: random.Random) -> None:
         self.chance = chance
-        self.followers: dict[str, list[str]] = defaultdict(list)
-        for words in map(str.split, sentences):
-            for i in self._nouns(words):
-                self.followers[words[i - 1]].append(words[i])
         self.opposites = {
             word: [other for others in groups if others is not group for other in others[:2]]
             for groups in spanish.contrasts()
@@ -131,9 +126,6 @@ class _Editor:
         places = [i for i, word in enumerate(words) if word in self.opposites]
         return self._replace(words, places, lambda i: self.chance.choice(self.opposites[words[i]]))
 
-    def replacement(self, words: list[str]) -> list[str]:
-        return self._replace(words, self._nouns(words), lambda i: self.chance.choice(self.followers[words[i - 1]]))
-
     def swap(self, words: list[str]) -> list[str]:
         nouns = self._nouns(words)
         options = [
@@ -170,10 +162,10 @@ class _Editor:
 
 
 def corpus_lessons(paraphrases: Sequence[tuple[str, str]], chance: random.Random) -> Iterator[Lesson]:
-    editor = _Editor([sentence for pair in paraphrases for sentence in pair], chance)
+    editor = _Editor(chance)
     for first, second in chance.sample(list(paraphrases), min(SOURCES, len(paraphrases))):
         words = second.split()
-        changes = [editor.negation, editor.number, editor.opposite, editor.replacement, editor.swap, editor.swap]
+        changes = [editor.negation, editor.number, editor.opposite, editor.swap, editor.swap]
         edited = [(edit(words), False, edit.__name__) for edit in chance.sample(changes, 3)]
         edited += [(edit(words), True, edit.__name__) for edit in [chance.choice([editor.conjuncts, editor.clause])]]
         edited.append((editor.borrowed(words, first.split()), True, "synonym"))

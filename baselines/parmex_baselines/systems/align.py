@@ -32,7 +32,8 @@ WORTH_A_VETO = 0.01  # below this probability the verdict is settled
 VETO_MEMBERS, VETO_WIDTH = 5, 48
 # Chosen on grouped cross-validation of train: benchmarks/align_folds.py.
 PARAPHRASE_WEIGHT = 1.5
-LESSON_WEIGHTS = {"real paraphrase": 6.0, "harmless edit": 1.0, "change": 0.4, "swap": 2.0, "change in a rewrite": 0.1}
+REAL_PARAPHRASE_WEIGHT = 12.0
+CHANGE_WEIGHTS = {"rewrite": 0.03, "swap": 2.0, "replacement": 0.6, "": 0.4}  # the first word found in its kind
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,7 @@ class AlignSettings(Settings):
 
 
 def _lesson_weight(lesson: edits.Lesson) -> float:
-    if lesson.same:
-        return LESSON_WEIGHTS["harmless edit"]
-    swap_or_change = "swap" if lesson.kind.startswith("swap") else "change"
-    return LESSON_WEIGHTS["change in a rewrite" if "rewrite" in lesson.kind else swap_or_change]
+    return 1.0 if lesson.same else next(weight for word, weight in CHANGE_WEIGHTS.items() if word in lesson.kind)
 
 
 def _blocks(groups: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
@@ -76,7 +74,7 @@ class Align(System):
         "rule-made and model-written edits, multiplies it by the chance that no negation, number, opposite, replaced "
         "word or swapped role has changed the meaning.",
         limits="It misses loose paraphrases that share few concepts. Inside a real rewrite it misses most swapped roles "
-        "and replaced names, and opposites outside its small lexicon. It may refuse an unusual synonym in a near copy, "
+        "and replaced names, and opposites outside its small lexicon. It may refuse a rare synonym in a near copy, "
         "or the same quantity in other units. Its rules for negation, numbers and roles are for Spanish alone.",
     )
     Settings = AlignSettings
@@ -118,7 +116,7 @@ class Align(System):
         _, lesson_signs = self._measure([(lesson.first, lesson.second) for lesson in lessons], "Teaching the veto")
         taught = np.concatenate([lesson_signs, real_signs[labels]])
         same = np.array([lesson.same for lesson in lessons] + [True] * labels.sum())
-        weights = np.array([*map(_lesson_weight, lessons)] + [LESSON_WEIGHTS["real paraphrase"]] * labels.sum())
+        weights = np.array([*map(_lesson_weight, lessons)] + [REAL_PARAPHRASE_WEIGHT] * labels.sum())
         seeds = [chance.getrandbits(32) for _ in range(VETO_MEMBERS)]
         self.veto = Perceptron.averaged([Perceptron.fit(taught, same, VETO_WIDTH, seed, weights) for seed in seeds])
         # A negative that the veto refuses anyway need not pull the threshold up.
