@@ -40,7 +40,7 @@ def _answer_columns(table: Table) -> tuple[int | None, int | None]:
         # Beside a label, a pipeline's `score` is its confidence in that label, and not the chance of a paraphrase.
         probability_at = table.find("score")
     if label_at is None and probability_at is None:
-        table.require("prediction")
+        table.require("prediction", " A label or a probability will do.")
     if len(table.header) > 2:
         used = [repr(table.header[place]) for place in (label_at, probability_at) if place is not None]
         if used[0] != "'label'":
@@ -118,7 +118,8 @@ def read_predictions(
     path: StrPath, gold: pd.DataFrame, name: str, columns: Mapping[str, Any] | None = None
 ) -> tuple[Predictions, list[str]]:
     """The file's answers in the order of `gold`, and notes on how they were read."""
-    with open_table(path, columns) as table:
+    chosen = {"prediction" if role == "label" else role: choice for role, choice in (columns or {}).items()}
+    with open_table(path, chosen) as table:
         answers = _read(table, len(gold))
     rows, how = _match(table, answers, gold)
     if answers.sentences and all(role in gold for role in SENTENCES):

@@ -57,9 +57,8 @@ def score(
         raise ParmexError("Give a gold file, or a config and split, but not both.")
     else:
         pairs, notes = read_gold(gold, gold_columns)
-    chosen = {"prediction" if role == "label" else role: name for role, name in (columns or {}).items()}
     answers = {}
     for name, path in zip(distinct_names(paths), paths):
-        answers[name], how = read_predictions(path, pairs, name, chosen)
+        answers[name], how = read_predictions(path, pairs, name, columns)
         notes += how
     return Report(answers, pairs, notes=notes, **options)

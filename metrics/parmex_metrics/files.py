@@ -28,7 +28,7 @@ def write_json(path: Path, value: Any) -> None:
 def read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise ParmexError(f"{path} is damaged: it is not valid JSON ({error}).") from None
 
 

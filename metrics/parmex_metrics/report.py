@@ -153,7 +153,11 @@ class Report:
         intervals = resampling.intervals(self._gold, labels, self._related, self._resamples, self._seed)
         if "kind" in self._pairs:
             right = pd.Series(labels == self._gold.labels).groupby(self._pairs["kind"].astype(str)).mean()
-            scores |= {f"accuracy_kind_{kind}": float(share) for kind, share in right.items() if kind and len(right) <= MAX_KINDS}
+            scores |= {
+                f"accuracy_kind_{kind}": float(share)
+                for kind, share in right.items()
+                if kind and len(right) <= MAX_KINDS
+            }
         return {**scores, "intervals": intervals}
 
     def _compare(self) -> list[dict[str, Any]]:

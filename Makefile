@@ -1,0 +1,55 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+SPACY_MODEL := es_core_news_md
+
+ifneq ($(wildcard ../shared/upstream),)
+export PARMEX_SOURCE ?= $(abspath ../shared/upstream)
+endif
+
+.PHONY: run test install lint bench align results
+
+run: .venv/base
+	$(BIN)/parmex run
+
+test: install
+	$(BIN)/python -m pytest
+
+install: .venv/extras .venv/spacy-model
+
+lint: .venv/extras
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: install
+	$(PIP) --editable ".[bench]"
+	set -e; for name in scoring building training prediction streaming mining gpu; do $(BIN)/python benchmarks/$$name.py; done
+
+# The trained align that ships in the package.
+align: .venv/extras
+	$(BIN)/parmex train align --out baselines/parmex_baselines/data/align
+
+# The tables of docs/results.md, from the stored predictions.
+results: .venv/base
+	$(BIN)/python benchmarks/results.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base: setup.cfg | $(BIN)/python
+	$(PIP) --editable .
+	touch $@
+
+.venv/extras: setup.cfg | $(BIN)/python
+	$(PIP) --editable ".[neural,spacy,translate,plot,mine,dev]"
+	touch $@ .venv/base
+
+# PyPI has no current Spanish model for spaCy: it comes from conda-forge, or from spaCy's own releases.
+.venv/spacy-model: | .venv/extras
+	if command -v micromamba >/dev/null; then \
+		micromamba create --quiet --yes --prefix $(abspath .venv/conda) --channel conda-forge --no-deps spacy-model-$(SPACY_MODEL) && \
+		find .venv/conda -type d -name '$(SPACY_MODEL)*' -prune -exec cp -R {} .venv/lib/python3.*/site-packages \; ; \
+	else \
+		$(BIN)/python -m spacy download $(SPACY_MODEL); \
+	fi && touch $@ || echo "The spaCy model could not be installed, so abu and frscic will not run." >&2

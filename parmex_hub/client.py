@@ -1,0 +1,96 @@
+"""Talking to the Hub: the token, clear errors, and one commit that makes a repository match a folder."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import huggingface_hub
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
+from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub.hf_api import RepoFile
+
+from parmex_metrics import ParmexError, __version__, files
+
+from .repositories import Repository
+
+logger = logging.getLogger("parmex")
+NEW_REPOSITORY_FILES = {".gitattributes", "README.md", "index.html", "style.css"}  # the Hub puts these in a new Space
+ADVICE = {
+    401: "The Hub did not accept the token. Run `hf auth login`, or set HF_TOKEN, with a token that can write.",
+    403: "The Hub refused: the token may not write to {place}. Use a token with write access there.",
+    404: "The Hub has no {place}, or it is private and the token may not see it.",
+    412: "{place} changed on the Hub meanwhile. Run the command again.",
+    429: "The Hub's rate limit was reached at {place}. Wait a few minutes and run the command again: it goes on from there.",
+}
+
+
+def connect(needs_token: bool = True) -> HfApi:
+    if needs_token and not huggingface_hub.get_token():
+        raise ParmexError("There is no Hub token. Run `hf auth login`, or set HF_TOKEN, with a token that can write.")
+    return HfApi(library_name="parmex", library_version=__version__)
+
+
+@contextmanager
+def explained(place: object) -> Iterator[None]:
+    """Only the status is passed on, never a request or the server's words, which could hold the token."""
+    try:
+        yield
+    except ParmexError:
+        raise
+    except Exception as error:
+        causes = [error, error.__cause__]
+        if answered := next((cause for cause in causes if isinstance(cause, HfHubHTTPError)), None):
+            status = answered.response.status_code
+            advice = ADVICE.get(status, f"The Hub answered {status} for {{place}}. Run the command again to go on.")
+            raise ParmexError(advice.format(place=place)) from None
+        if any(type(cause).__module__.startswith("httpx") for cause in causes):
+            raise ParmexError(
+                f"The Hub cannot be reached ({type(error).__name__}). Run the command again later."
+            ) from None
+        raise
+
+
+def tree(api: HfApi, repository: Repository, revision: str | None = None) -> dict[str, RepoFile]:
+    found = api.list_repo_tree(repository.id, recursive=True, repo_type=repository.kind, revision=revision)
+    return {file.path: file for file in found if isinstance(file, RepoFile)}
+
+
+def download(api: HfApi, repository: Repository, name: str, revision: str | None) -> Path:
+    return Path(api.hf_hub_download(repository.id, name, repo_type=repository.kind, revision=revision))
+
+
+def open_repository(api: HfApi, repository: Repository, public: bool) -> tuple[str | None, dict[str, RepoFile]]:
+    """Create it if need be. Returns its head commit and files, having checked that it is ours or empty."""
+    sdk = "static" if repository.kind == "space" else None
+    api.create_repo(repository.id, repo_type=repository.kind, private=not public, exist_ok=True, space_sdk=sdk)
+    info = api.repo_info(repository.id, repo_type=repository.kind)
+    present = tree(api, repository, info.sha)
+    if files.INVENTORY not in present and set(present) - {".gitattributes"}:
+        untouched = (
+            set(present) <= NEW_REPOSITORY_FILES
+            and len(api.list_repo_commits(repository.id, repo_type=repository.kind)) == 1
+        )
+        if not untouched:
+            raise ParmexError(
+                f"{repository} holds files that parmex did not publish. Publish to another owner, or move it."
+            )
+    if public and info.private:
+        api.update_repo_settings(repository.id, repo_type=repository.kind, private=False)
+    elif not public and not info.private:
+        logger.warning(f"{repository} is already public, and stays so.")
+    return info.sha, present
+
+
+def commit(api: HfApi, repository: Repository, folder: Path, head: str | None, present: dict[str, RepoFile]) -> str:
+    """One commit, or none if nothing changed. It removes only files that an earlier publication added."""
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    published = files.INVENTORY in present
+    earlier = files.read_json(download(api, repository, files.INVENTORY, head)) if published else {}
+    operations: list[CommitOperationAdd | CommitOperationDelete] = [CommitOperationAdd(n, folder / n) for n in names]
+    operations += [CommitOperationDelete(name) for name in earlier if name in present and name not in names]
+    message = f"Publish with parmex {__version__}"
+    result = api.create_commit(
+        repository.id, operations, commit_message=message, repo_type=repository.kind, parent_commit=head
+    )
+    return "unchanged" if result.oid == head else "updated" if published else "created"

@@ -1,0 +1,199 @@
+"""A leaderboard entry: predictions, and who and what made them. It holds no score, so none is taken on trust."""
+
+import hashlib
+import json
+import logging
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parmex_dataset import corpus
+from parmex_dataset.columns import listed, plain
+from parmex_dataset.configs import CONFIGS
+from parmex_dataset.predictions import read_predictions
+from parmex_metrics import ParmexError, Predictions, __version__, escaping, files, published
+from parmex_metrics.report import revision
+
+logger = logging.getLogger("parmex")
+FORMAT_VERSION = 1
+OURS = Path(__file__).parent / "data" / "entries"
+DEFAULT_FOLDER = "entries"
+TRACKS = ("pair", "file", "documents")
+LONGEST = {"name": 60, "author": 200, "model": 200, "description": 1000, "url": 500}
+MAX_ENTRY_BYTES = 2_000_000
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    author: str
+    track: str
+    config: str
+    revision: str
+    model: str
+    description: str
+    url: str
+    parmex_version: str
+    ids: list[int]
+    labels: list[int]
+    probabilities: list[float] | None
+
+    @property
+    def path(self) -> str:
+        """Inside a folder of entries. Names that differ only in case, accents or punctuation share it."""
+        slug = re.sub(
+            r"[^a-z0-9]+", "-", unicodedata.normalize("NFKD", self.name).encode("ascii", "ignore").decode().lower()
+        )
+        return f"{self.config}/{slug.strip('-') or hashlib.sha256(self.name.encode()).hexdigest()[:12]}.json"
+
+    def to_bytes(self) -> bytes:
+        content = {"format_version": FORMAT_VERSION, **asdict(self)}
+        lines = (
+            f' "{key}": {json.dumps(value, ensure_ascii=False, separators=(",", ":"))}'
+            for key, value in content.items()
+        )
+        return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+
+    def predictions(self, test: pd.DataFrame) -> Predictions:
+        """In the order of `test`, which must be the very rows that the entry was made for."""
+        if self.revision != (current := revision(test)):
+            raise ParmexError(f"It was made for revision {self.revision} of {self.config}, and this is {current}.")
+        row_of = {value: row for row, value in enumerate(self.ids)}
+        if missing := [value for value in test["id"] if value not in row_of]:
+            raise ParmexError(f"It is incomplete: it has no prediction for id {listed(missing)}.")
+        if len(self.ids) != len(test):
+            raise ParmexError(
+                f"It has {len(self.ids):,} predictions for {len(test):,} pairs: ids are extra or repeated."
+            )
+        rows = [row_of[value] for value in test["id"]]
+        probabilities = None if self.probabilities is None else np.array(self.probabilities, float)[rows]
+        return Predictions(np.array(self.labels, bool)[rows], probabilities, self.model or None)
+
+
+def test_split(config: Any) -> pd.DataFrame:
+    if not isinstance(config, str) or config not in CONFIGS:
+        raise ParmexError(f"The leaderboard has no config {config!r}. There are: {', '.join(CONFIGS)}.")
+    return corpus.load_pairs(config, "test")
+
+
+def _check(entry: Entry) -> None:
+    for field in ("track", "config", "revision", "parmex_version", *LONGEST):
+        value, longest = getattr(entry, field), LONGEST.get(field, 40)
+        if not isinstance(value, str) or len(value) > longest or escaping.terminal(value) != value:
+            raise ParmexError(f"The {field} must be one line of at most {longest} characters.")
+    if not plain(entry.name) or not entry.author.strip():
+        raise ParmexError("An entry needs a name and an author.")
+    if plain(entry.name) in map(plain, published.scores()):
+        raise ParmexError(f"{entry.name} is the name of a published result. Choose another.")
+    if entry.track not in TRACKS:
+        raise ParmexError(f"The track must be {', '.join(TRACKS)}, not {entry.track!r}.")
+    if entry.url and not is_web_address(entry.url):
+        raise ParmexError(f"The url must start with http:// or https://, and is {entry.url!r}.")
+    lists: list[tuple[str, Any, Any]] = [
+        ("ids", entry.ids, lambda value: type(value) is int),
+        ("labels", entry.labels, lambda value: value in (0, 1)),
+        ("probabilities", entry.probabilities, lambda value: type(value) in (int, float) and 0 <= value <= 1),
+    ]
+    for name, values, is_valid in lists[: 2 if entry.probabilities is None else 3]:
+        if not isinstance(values, list) or len(values) != len(entry.ids) or not all(map(is_valid, values)):
+            raise ParmexError(f"It is incomplete or damaged: its {name} are not one valid value for each pair.")
+
+
+def is_web_address(url: str) -> bool:
+    return bool(re.fullmatch(r"https?://[^\s/]\S*", url, re.IGNORECASE))
+
+
+def read_entry(path: Path, tests: dict[str, pd.DataFrame], shown: str | None = None) -> Entry:
+    """A checked entry. `tests` keeps the test splits that it loads."""
+    try:
+        if path.stat().st_size > MAX_ENTRY_BYTES:
+            raise ParmexError(f"It is over the limit of {MAX_ENTRY_BYTES // 10**6} MB.")
+        content = files.read_versioned(path, FORMAT_VERSION)
+        if missing := [field.name for field in fields(Entry) if field.name not in content]:
+            raise ParmexError(f"It is incomplete: it has no {listed(missing)}.")
+        entry = Entry(**{field.name: content[field.name] for field in fields(Entry)})
+        _check(entry)
+        if entry.config not in tests:
+            tests[entry.config] = test_split(entry.config)
+        entry.predictions(tests[entry.config])
+    except ParmexError as error:
+        raise type(error)(f"The entry {shown or path} is refused. {error}") from None
+    return entry
+
+
+def read_entries(folders: Iterable[Path], tests: dict[str, pd.DataFrame]) -> list[Entry]:
+    found: dict[str, tuple[Entry, Path]] = {}
+    for path in (path for folder in folders for path in sorted(folder.rglob("[!.]*.json"))):
+        entry = read_entry(path, tests)
+        other, other_path = found.setdefault(entry.path, (entry, path))
+        if other != entry:
+            raise ParmexError(f"{other_path} and {path} are different entries with one name, {entry.name}.")
+    return [entry for _, (entry, _) in sorted(found.items())]
+
+
+def entry_folders(entries: files.StrPath | None) -> list[Path]:
+    """Ours, and the user's."""
+    if entries is not None and not Path(entries).is_dir():
+        raise ParmexError(f"There is no folder of entries {entries}.")
+    return [OURS, Path(entries or DEFAULT_FOLDER)]
+
+
+def make_entry(file: files.StrPath, config: str, columns: Mapping[str, Any] | None, track: str, **about: str) -> Entry:
+    test = test_split(config)
+    answers, notes = read_predictions(file, test, Path(file).name, columns)
+    if answers.labels is None:
+        notes.append("Its probabilities were cut at 0.5.")
+    labels = answers.probabilities >= 0.5 if answers.labels is None else answers.labels
+    entry = Entry(
+        **{field: unicodedata.normalize("NFC", " ".join(value.split())) for field, value in about.items()},
+        track=track,
+        config=config,
+        revision=revision(test),
+        parmex_version=__version__,
+        ids=test["id"].tolist(),
+        labels=labels.astype(int).tolist(),
+        probabilities=None if answers.probabilities is None else answers.probabilities.tolist(),
+    )
+    _check(entry)
+    for note in notes:
+        logger.info(note)
+    return entry
+
+
+def add_entry(
+    file: files.StrPath,
+    *,
+    name: str,
+    author: str,
+    track: str,
+    config: str = "official",
+    model: str = "",
+    description: str = "",
+    url: str = "",
+    columns: Mapping[str, Any] | None = None,
+    entries: files.StrPath = DEFAULT_FOLDER,
+    replace: bool = False,
+) -> Path:
+    """Check predictions for a config's test split, and store them in the folder `entries`.
+
+    `track` is pair (each pair judged alone), file (the test file used as a whole) or documents (the sources used).
+    """
+    entry = make_entry(
+        file, config, columns, track, name=name, author=author, model=model, description=description, url=url
+    )
+    path = Path(entries, entry.path)
+    if Path(entries).resolve() != OURS.resolve() and (OURS / entry.path).exists():
+        raise ParmexError(f"{entry.name} is the name of one of parmex's own entries. Choose another.")
+    if path.exists() and path.read_bytes() != entry.to_bytes():
+        files.read_versioned(path, FORMAT_VERSION)  # only an entry may be replaced
+        if not replace:
+            raise ParmexError(f"{path} is another entry of this name. Choose a new name, or pass --replace.")
+    with files.atomic_file(path) as target:
+        target.write_bytes(entry.to_bytes())
+    return path
