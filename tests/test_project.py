@@ -1,0 +1,103 @@
+import ast
+import importlib
+import re
+import shlex
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from conftest import ROOT, python
+from parmex_baselines import registry
+from parmex_cli import arguments
+
+LAYERS = ["metrics/parmex_metrics", "parmex_dataset", "baselines/parmex_baselines", "parmex_hub", "parmex_cli"]
+PUBLIC = {
+    "parmex_metrics": "PATH ParmexError Predictions Report __version__ for_trainer",
+    "parmex_dataset": "Audit Parmex audit build export load read_pairs score write_table",
+    "parmex_baselines": "Comparison Mined System Training create load mine predict run train",
+    "parmex_hub": "add_entry build_leaderboard check_submission publish submit_entry",
+    "parmex_cli": "main",
+}
+PAGES = [ROOT / "README.md", ROOT / "README.es.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def imported(folder):
+    nodes = [node for path in folder.rglob("*.py") for node in ast.walk(ast.parse(path.read_text()))]
+    names = [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
+    names += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    return {name.partition(".")[0] for name in names}
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("parmex ")]
+
+
+@pytest.mark.parametrize("place", range(len(LAYERS) - 1))
+def test_imports_point_one_way(place):
+    assert imported(ROOT / LAYERS[place]).isdisjoint(Path(layer).name for layer in LAYERS[place + 1 :])
+
+
+@pytest.mark.parametrize("package", PUBLIC)
+def test_released_names_stay(package):
+    module = importlib.import_module(package)
+    assert set(PUBLIC[package].split()) <= set(module.__all__) <= set(dir(module))
+
+
+def test_help_imports_nothing_heavy():
+    done = python("-X", "importtime", "-m", "parmex_cli", "--help")
+    assert "leaderboard" in done.stdout and not re.search("numpy|pandas|torch|datasets", done.stderr)
+    assert re.split(", | or ", arguments.SYSTEMS) == list(registry.SYSTEMS)
+
+
+def test_the_wheel_runs_outside_the_checkout_without_torch(tmp_path):
+    junk = shutil.ignore_patterns(".*", "runs", "build", "*.egg-info", "__pycache__")
+    shutil.copytree(ROOT, tmp_path / "source", symlinks=True, ignore=junk)
+    python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, tmp_path / "source")
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    for layer in (tmp_path / "source" / layer for layer in LAYERS):
+        own = [path.relative_to(layer.parent) for path in layer.rglob("*") if path.is_file()]
+        assert [path for path in own if not (tmp_path / "site" / path).is_file()] == []
+    code = """import sys
+sys.modules.update(dict.fromkeys(["torch", "transformers", "spacy", "faiss", "matplotlib"]))
+import importlib.util
+find = importlib.util.find_spec
+absent = [name for name, module in sys.modules.items() if module is None]
+importlib.util.find_spec = lambda name, *rest: None if name in absent else find(name, *rest)
+for name in absent:
+    del sys.modules[name]
+import evaluate, parmex_cli, parmex_metrics
+assert "site" in parmex_metrics.PATH and parmex_cli.main(["run", "--config", "sample"]) == 0
+assert parmex_cli.main(["compare", "align", "a", "b"]) == 2 and "torch" not in sys.modules
+print(evaluate.load(parmex_metrics.PATH).compute(predictions=[1], references=[1])["f1"])"""
+    done = python("-c", code, cwd=tmp_path, PYTHONPATH=str(tmp_path / "site"))
+    assert done.stdout.endswith("1.0\n") and "extra 'neural'" in done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_docs_commands_parse_and_their_links_lead_somewhere(page):
+    assert all("command" in arguments.parser().parse_args(command) for command in commands(page))
+    links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readmes_snippets_run(parmex, upstream, align):
+    listed = {tuple(command) for page in PAGES[:2] for command in commands(page)}
+    assert len(listed) >= 2
+    for command in listed:
+        assert parmex(*command).out
+    names = {}
+    for snippet in blocks(PAGES[0], "python"):
+        exec(snippet, names)
+    assert len(names["data"]["test"]) == 2819
+
+
+def test_the_results_page_is_what_the_stored_predictions_give(upstream):
+    assert python(ROOT / "benchmarks" / "results.py", "--check").stdout == "docs/results.md is up to date.\n"

@@ -1,0 +1,139 @@
+import json
+
+import huggingface_hub
+import pytest
+from huggingface_hub import ModelCard
+
+import parmex_baselines
+from conftest import WITHOUT_PARMEX, python
+from loopback_hub import Hub
+from parmex_hub import entries, page
+
+TOKEN = "hf_onlyForTheLoopbackServer"
+SPACE = "spaces/org/parmex-leaderboard"
+LOADS = """import datasets, evaluate
+datasets.config.USE_PARQUET_EXPORT = False
+test = datasets.load_dataset("{0}parmex", "official", split="test")
+print(len(test), evaluate.load("{0}parmex_metrics").compute(predictions=test["label"], references=test)["f1_high"])"""
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path, upstream):
+    server = Hub(TOKEN)
+    monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", server.url)
+    monkeypatch.setattr(
+        huggingface_hub.constants,
+        "HUGGINGFACE_CO_URL_TEMPLATE",
+        server.url + "/{repo_id}/resolve/{revision}/{filename}",
+    )
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_TOKEN_PATH", str(tmp_path / "no-token"))
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    monkeypatch.setattr(
+        page, "read_entries", lambda folders, tests: entries.read_entries(folders[1:], tests)
+    )  # for speed
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def commits(hub):
+    return {name: len(repository.branches["main"]) - 1 for name, repository in hub.repositories.items()}
+
+
+def test_publishing_is_one_private_commit_each_and_a_second_time_changes_nothing(parmex, hub, lexical, tmp_path):
+    result = parmex("publish", "--to", "org", "--model", lexical)
+    assert commits(hub) == {
+        "datasets/org/parmex": 1,
+        "spaces/org/parmex_metrics": 1,
+        "models/org/parmex-lexical": 1,
+        SPACE: 1,
+    }
+    assert all(repository.private for repository in hub.repositories.values()) and "state no licence" in result.err
+    assert parmex("publish", "--to", "org", "--model", lexical, "--public").out.count("unchanged") == 4
+    assert set(commits(hub).values()) == {1} and not any(repository.private for repository in hub.repositories.values())
+
+    parmex("publish", "--to", "org", "--model", lexical, "--dry-run", "dry")
+    for name, repository in hub.repositories.items():
+        folder = tmp_path / "dry" / name.rpartition("/")[2]
+        written = {
+            path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+        }
+        assert written.items() <= repository.files.items() and set(repository.files) - set(written) <= {
+            ".gitattributes",
+            "style.css",
+        }
+        assert not any(TOKEN.encode() in data for data in written.values())
+    card = ModelCard.load(tmp_path / "dry" / "parmex-lexical" / "README.md")
+    assert card.data.eval_results[0].dataset_type == "org/parmex" and 'load("org/parmex-lexical")' in card.text
+    pair = ["la casa azul"], ["la casa es azul"]
+    assert parmex_baselines.load("org/parmex-lexical").score(*pair) == parmex_baselines.load(lexical).score(*pair)
+
+    cold = {name: str(tmp_path / name) for name in ("HF_HOME", "HF_HUB_CACHE", "HF_DATASETS_CACHE", "HF_MODULES_CACHE")}
+    for prefix, cwd in (("org/", tmp_path), ("", tmp_path / "dry")):
+        done = python(
+            "-c", WITHOUT_PARMEX + LOADS.format(prefix), cwd=cwd, HF_ENDPOINT=hub.url, HF_HUB_DISABLE_XET="1", **cold
+        )
+        assert done.stdout == "2819 1.0\n"
+
+
+@pytest.mark.parametrize(
+    ("status", "message"), [(401, "did not accept the token"), (403, "may not write"), (429, "rate limit")]
+)
+def test_a_failure_is_explained_and_a_rerun_finishes_the_job(parmex, hub, status, message):
+    hub.failure = "parmex_metrics/commit/", status
+    result = parmex("publish", "--to", "org", code=2)
+    assert message in result.err and TOKEN not in result.err + result.out
+    hub.failure = None
+    parmex("publish", "--to", "org")
+    assert list(commits(hub).values()) == [1, 1, 1]
+
+
+def test_no_token_is_explained_and_a_dry_run_needs_none(parmex, hub, monkeypatch):
+    monkeypatch.delenv("HF_TOKEN")
+    assert "hf auth login" in parmex("publish", "--to", "org", code=2).err
+    parmex("publish", "--to", "org", "--dry-run", "dry")
+    assert not hub.repositories
+
+
+def test_someone_elses_repository_is_left_alone(parmex, hub):
+    hub.create("datasets/org/parmex", False).commit("main", {"README.md": b"my own work"})
+    assert "did not publish" in parmex("publish", "--to", "org", code=2).err
+    assert hub.repositories["datasets/org/parmex"].files == {"README.md": b"my own work"}
+
+
+def test_a_submission_is_checked_merged_and_kept(parmex, hub, sample):
+    parmex("publish", "--to", "org")
+    space = hub.repositories[SPACE]
+    sample["test"][["id", "label"]].to_csv("answers.csv", index=False)
+    submit = (
+        "leaderboard",
+        "submit",
+        "answers.csv",
+        "--to",
+        "org",
+        "--config",
+        "sample",
+        "--name",
+        "Ñu 2",
+        "--author",
+        "A",
+        "--track",
+        "file",
+    )
+    assert parmex(*submit).out.strip().endswith("/discussions/1")
+    proposed, name = space.commits[space.branches["refs/pr/1"][0]], "entries/sample/nu-2.json"
+    space.commit("main", space.files | {"notes.md": b"added meanwhile"})
+    assert "1.0000" in parmex("leaderboard", "check", 1, "--to", "org").out
+
+    space.commit("refs/pr/2", space.files | {name: proposed[name], "page.js": b"changed"})
+    assert "changes page.js" in parmex("leaderboard", "check", 2, "--to", "org", code=2).err
+    space.commit(
+        "refs/pr/3", space.files | {name: json.dumps(json.loads(proposed[name]) | {"revision": "0" * 12}).encode()}
+    )
+    assert "revision 000000000000" in parmex("leaderboard", "check", 3, "--to", "org", code=2).err
+
+    space.commit("main", space.files | {name: proposed[name]})
+    parmex("publish", "--to", "org")
+    assert "Ñu 2" in space.files["index.html"].decode() and {name, "notes.md"} <= set(space.files)
+    assert "already has" in parmex(*submit, code=2).err
