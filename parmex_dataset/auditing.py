@@ -159,7 +159,7 @@ def _for_shortcuts(splits: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.Da
 
 
 def audit(config: StrPath = "official", *, columns: Mapping[str, Any] | None = None) -> Audit:
-    """Audit a config, a built corpus or one file of labelled pairs. Case and punctuation do not tell sentences apart."""
+    """Audit a config, a built corpus or a file of labelled pairs, ignoring case and punctuation."""
     is_file = config not in CONFIGS and Path(config).is_file()
     loaded = {"all": read_pairs(config, columns)} if is_file else corpus.load_splits(config)
     splits = _with_pair_numbers({split: _keyed(pairs) for split, pairs in loaded.items()})

@@ -126,7 +126,7 @@ def write_rows(path: files.StrPath | None, schema: pa.Schema, rows: Rows) -> Non
 
 
 def write_table(table: pd.DataFrame, path: files.StrPath | None = None) -> None:
-    """Write a DataFrame as CSV, TSV, JSON, JSON lines, Parquet or Excel, so that a spreadsheet runs none of its text."""
+    """Write a DataFrame as CSV, TSV, JSON, JSON lines, Parquet or Excel, with no cell a formula."""
     if path is not None:
         check(path, rows=len(table))
     arrow = pa.Table.from_pandas(table, preserve_index=False).replace_schema_metadata()

@@ -21,7 +21,7 @@ ADVICE = {
     403: "The Hub refused: the token may not write to {place}. Use a token with write access there.",
     404: "The Hub has no {place}, or it is private and the token may not see it.",
     412: "{place} changed on the Hub meanwhile. Run the command again.",
-    429: "The Hub's rate limit was reached at {place}. Wait a few minutes and run the command again: it goes on from there.",
+    429: "The Hub's rate limit was reached at {place}. Wait a few minutes, and run the command again to go on.",
 }
 
 

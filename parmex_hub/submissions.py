@@ -37,7 +37,7 @@ def submit_entry(
     url: str = "",
     columns: Mapping[str, Any] | None = None,
 ) -> str:
-    """Check predictions as `add_entry` does, and open a pull request on the leaderboard of `to`. Returns its address."""
+    """Check predictions as `add_entry` does, open a pull request on `to`'s leaderboard, and return its address."""
     space, api = _space(to), client.connect()
     entry = make_entry(
         file, config, columns, track, name=name, author=author, model=model, description=description, url=url

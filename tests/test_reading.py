@@ -66,7 +66,8 @@ def test_the_files_that_users_brought(gold):
         ("0,9\n0,1\n0,2\n", "cut at 0.5"),
         ("9,0\n8,0\n7,1\n", "no header"),
         (
-            '"ParaphraseIdentification"\t"2"\t"NP"\n"ParaphraseIdentification"\t"1"\t"P"\n"ParaphraseIdentification"\t"3"\t"NP"',
+            '"ParaphraseIdentification"\t"2"\t"NP"\n"ParaphraseIdentification"\t"1"\t"P"\n'
+            '"ParaphraseIdentification"\t"3"\t"NP"',
             "position",
         ),
         (

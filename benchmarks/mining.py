@@ -1,0 +1,73 @@
+"""`mine` with `align`: its F1 beside sentence-transformers' `paraphrase_mining`, and its growth with the lines."""
+
+import argparse
+import tempfile
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+from measuring import MINILM, alone, made_up_sentences, processor, seconds
+
+import parmex_baselines
+from parmex_baselines import features
+from parmex_dataset import corpus, gastronomy, pairing, sources
+from parmex_dataset.text import identity
+
+
+def unseen_lines():
+    """Lines that `align` never saw, from original lines it never saw, each with the original lines it comes from."""
+    train = corpus.load_pairs("official", "train")
+    seen = set(map(identity, features.sentences_of(train)))
+    originals, rewritten = pairing.distinct_sentences(gastronomy.topics(sources.fetch(("gastronomy",))["gastronomy"]))
+    lines = {original.text: original for original in originals if identity(original.text) not in seen}
+    unseen = set(lines.values())
+    # A line that joins or splits sentences is neither a paraphrase nor a safe negative, so it is left out.
+    for sentence in rewritten:
+        whole = len(sentence.linked) == 1 and sentence.paraphrases and not sentence.same_as
+        if whole and unseen.issuperset(sentence.linked) and identity(sentence.text) not in seen:
+            lines[sentence.text] = next(iter(sentence.linked))
+    return list(lines), list(lines.values())
+
+
+def mined(lines):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "lines.txt").write_text("\n".join(lines), encoding="utf-8")
+        time, found = seconds(parmex_baselines.mine, "align", Path(folder, "lines.txt"))
+    return time, set(zip(found.pairs["line1"] - 1, found.pairs["line2"] - 1))
+
+
+def quality():
+    from sentence_transformers import SentenceTransformer, util
+
+    lines, origins = unseen_lines()
+    truth = {(i, j) for i, j in combinations(range(len(lines)), 2) if origins[i] is origins[j]}
+    print(f"{len(lines):,} lines, {len(truth):,} pairs from the same original line")
+
+    def show(name, right, found):
+        print(f"  {name}: precision {right / found:.3f}, recall {right / len(truth):.3f}, F1 {2 * right / (found + len(truth)):.3f}")
+
+    _, ours = mined(lines)
+    show("parmex mine, at its default threshold", len(ours & truth), len(ours))
+    ranked = util.paraphrase_mining(SentenceTransformer(MINILM, device="cpu"), lines)
+    right = np.cumsum([(min(i, j), max(i, j)) in truth for _, i, j in ranked])
+    best = np.argmax(right / (np.arange(1, len(right) + 1) + len(truth)))
+    show(f"paraphrase_mining, at its best threshold ({ranked[best][0]:.3f})", right[best], best + 1)
+
+
+def growth(size):
+    """One line in ten is another with a word added."""
+    lines = made_up_sentences(size * 9 // 10, 8)
+    planted = {(n, len(lines) + n) for n in range(size // 10)}
+    time, found = mined(lines + [f"pues {line}" for line in lines[: size // 10]])
+    return time, len(found & planted) / len(planted)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", type=int, nargs="*", default=[10_000, 100_000])
+    sizes = parser.parse_args().sizes
+    print(processor())
+    quality()
+    for size in sizes:
+        (time, recall), peak = alone(growth, size)
+        print(f"{size:,} lines: {time:.0f} s, {peak:.0f} MB, {recall:.1%} of the planted copies found", flush=True)

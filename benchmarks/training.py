@@ -1,0 +1,61 @@
+"""Real tokens a second of our fine-tuning beside a stock Trainer: the same model, pairs and batch size."""
+
+import argparse
+import tempfile
+
+import torch
+import transformers
+from measuring import MINILM, alone, processor, seconds
+
+import parmex_baselines
+from parmex_baselines import hardware, trainer
+from parmex_baselines.system import as_pairs
+from parmex_dataset import corpus
+
+BATCH = 16
+CPU = torch.device("cpu")
+
+
+def measure(model, steps, flags):
+    pairs = as_pairs(corpus.load_pairs("official", "train").sample(steps * BATCH, random_state=0))
+    system = parmex_baselines.create("beto", model=model)
+    system._start()
+    examples = trainer._examples(system.tokenizer, pairs)
+    if flags is None:
+        schedule = trainer.Schedule(1, 2e-5, BATCH, 0)
+        time, log = seconds(trainer.fine_tune, system.model, system.tokenizer, pairs, None, schedule, CPU)
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            common = {"num_train_epochs": 1, "learning_rate": 2e-5, "per_device_train_batch_size": BATCH, "seed": 0}
+            quiet = {"save_strategy": "no", "logging_steps": 10, "report_to": "none", "disable_tqdm": True}
+            arguments = transformers.TrainingArguments(folder, use_cpu=True, **common, **quiet, **flags)
+            stock = transformers.Trainer(system.model, arguments, train_dataset=examples, processing_class=system.tokenizer)
+            stock.remove_callback(transformers.PrinterCallback)
+            time, log = seconds(stock.train)[0], stock.state.log_history
+    tokens = sum(len(example["input_ids"]) for example in examples)
+    return tokens / time, [round(entry["loss"], 3) for entry in log if "loss" in entry]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default=MINILM)
+    parser.add_argument("--steps", type=int, default=40)
+    options = parser.parse_args()
+    print(f"{processor()}; {options.model}")
+    grouping = {"train_sampling_strategy": "group_by_length"}
+    bf16_steps = options.steps if hardware.has_native_bf16(CPU) else 2  # emulated, it takes very long
+    runs = [
+        ("parmex", options.steps, None),
+        ("stock", options.steps, {}),
+        ("stock, grouped by length", options.steps, grouping),
+        ("stock, grouped and bf16", bf16_steps, grouping | {"bf16": True}),
+    ]
+    ours = None
+    for name, steps, flags in runs:
+        (speed, losses), peak = alone(measure, options.model, steps, flags)
+        ours = ours or speed
+        print(f"{name}: {speed:.0f} tokens/s, parmex {ours / speed:.2f} times that, {peak:.0f} MB; loss {losses}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
