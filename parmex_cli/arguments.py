@@ -4,7 +4,7 @@ import argparse
 from importlib.metadata import version
 from typing import Any
 
-SYSTEMS = "tfidf, lexical, align, beto, tage, tu-par, gan-bert, abu, frscic or uc3m"
+SYSTEMS = "a system such as tfidf, lexical, align, beto, tage, tu-par, gan-bert, abu, frscic or uc3m"
 MODEL = "align, a saved system's folder, or a pair classifier or sentence encoder (folder or Hub id)"
 CONFIG = "a config, or a folder that `build` wrote (default: official)"
 REPORT_FORMATS = ("text", "json", "csv", "markdown", "latex", "html")

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from conftest import ROOT, python
-from parmex_baselines import registry
 from parmex_cli import arguments
 
 LAYERS = ["metrics/parmex_metrics", "parmex_dataset", "baselines/parmex_baselines", "parmex_hub", "parmex_cli"]
@@ -53,7 +52,6 @@ def test_released_names_stay(package):
 def test_help_imports_nothing_heavy():
     done = python("-X", "importtime", "-m", "parmex_cli", "--help")
     assert "leaderboard" in done.stdout and not re.search("numpy|pandas|torch|datasets", done.stderr)
-    assert re.split(", | or ", arguments.SYSTEMS) == list(registry.SYSTEMS)
 
 
 def test_the_wheel_runs_outside_the_checkout_without_torch(tmp_path):

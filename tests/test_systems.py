@@ -119,6 +119,14 @@ def test_parts_agree_with_scikit_learn():
     )
 
 
+@pytest.mark.parametrize("rows", [2000, 2001])
+def test_a_perceptron_fits_as_well_whatever_the_number_of_rows(rows):
+    random = np.random.default_rng(0)
+    known = random.normal(size=(rows, 4))
+    labels, weights = known[:, 0] * known[:, 1] > 0, random.choice([0.03, 12], rows)
+    assert np.abs(parts.Perceptron.fit(known, labels, 32, 0, weights)(known) - labels).mean() < 0.15
+
+
 def test_hashed_tfidf_agrees_with_scikit_learn(sample):
     sentences = features.sentences_of(as_pairs(sample["train"]))
     idf = features.fit_idf(sentences, features.stems)

@@ -79,7 +79,9 @@ class Perceptron(Part):
     def fit(cls, features: Array, labels: Array, width: int, seed: int, weights: Array | None = None) -> Self:
         scaler = preprocessing.StandardScaler().fit(features)
         options = {"alpha": 0.3, "learning_rate_init": 3e-3, "max_iter": 2000, "tol": 5e-4, "random_state": seed}
-        model = neural_network.MLPClassifier((width,), **options)
+        # scikit-learn divides the penalty by each batch's weight, so a last batch of a row or two wrecks the fit.
+        size = max(range(180, 220), key=lambda size: (len(features) - 1) % size / size)
+        model = neural_network.MLPClassifier((width,), batch_size=min(size, len(features)), **options)
         model.fit(scaler.transform(features), labels, sample_weight=weights)
         hidden = _unscaled(model.coefs_[0], model.intercepts_[0], scaler)
         return cls(*hidden, model.coefs_[1][:, 0], model.intercepts_[1][0])

@@ -33,7 +33,8 @@ VETO_MEMBERS, VETO_WIDTH = 5, 48
 # Chosen on grouped cross-validation of train: benchmarks/align_folds.py.
 PARAPHRASE_WEIGHT = 1.5
 REAL_PARAPHRASE_WEIGHT = 12.0
-CHANGE_WEIGHTS = {"rewrite": 0.03, "swap": 2.0, "replacement": 0.6, "": 0.4}  # the first word found in its kind
+# A lesson takes the first weight whose words are in its kind.
+CHANGE_WEIGHTS = {"negation in a rewrite": 0.5, "rewrite": 0.03, "swap": 2.0, "replacement": 0.6, "": 0.4}
 
 
 @dataclass(frozen=True)
