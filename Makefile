@@ -42,7 +42,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/extras: setup.cfg | $(BIN)/python
-	$(PIP) --editable ".[neural,spacy,translate,plot,mine,dev]"
+	$(PIP) --editable ".[neural,spacy,translate,plot,mine,onnx,dev]"
 	touch $@ .venv/base
 
 # PyPI has no current Spanish model for spaCy: it comes from conda-forge, or from spaCy's own releases.

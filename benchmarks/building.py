@@ -5,7 +5,6 @@ import tempfile
 from pathlib import Path
 
 from measuring import alone, peak_megabytes, processor, seconds
-
 from parmex_dataset import build, gastronomy, sources
 
 
@@ -24,7 +23,9 @@ def write_documents(root, times):
             write(f"{level}/{rewrite.name}.txt", rewrite.lines)
             if level == "high":
                 sizes = len(topic.original), len(rewrite.lines)
-                links = (f"{i + 1 + c * sizes[0]}: {j + 1 + c * sizes[1]}\n" for c in range(times) for i, j in rewrite.links)
+                links = (
+                    f"{i + 1 + c * sizes[0]}: {j + 1 + c * sizes[1]}\n" for c in range(times) for i, j in rewrite.links
+                )
                 (root / topic.name / level / f"{rewrite.name}.align").write_text("".join(links))
 
 
@@ -41,4 +42,6 @@ if __name__ == "__main__":
     print(processor())
     for times in (1, 10):
         (time, pairs, before), peak = alone(measure, times)
-        print(f"{times} times the lines: {pairs:,} pairs, {time:.1f} s, {peak:.0f} MB ({peak - before:.0f} over the start)")
+        print(
+            f"{times} times the lines: {pairs:,} pairs, {time:.1f} s, {peak:.0f} MB ({peak - before:.0f} over the start)"
+        )

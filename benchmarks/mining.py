@@ -6,9 +6,9 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-from measuring import MINILM, alone, made_up_sentences, processor, seconds
 
 import parmex_baselines
+from measuring import MINILM, alone, made_up_sentences, processor, seconds
 from parmex_baselines import features
 from parmex_dataset import corpus, gastronomy, pairing, sources
 from parmex_dataset.text import identity
@@ -44,7 +44,9 @@ def quality():
     print(f"{len(lines):,} lines, {len(truth):,} pairs from the same original line")
 
     def show(name, right, found):
-        print(f"  {name}: precision {right / found:.3f}, recall {right / len(truth):.3f}, F1 {2 * right / (found + len(truth)):.3f}")
+        print(
+            f"  {name}: precision {right / found:.3f}, recall {right / len(truth):.3f}, F1 {2 * right / (found + len(truth)):.3f}"
+        )
 
     _, ours = mined(lines)
     show("parmex mine, at its default threshold", len(ours & truth), len(ours))

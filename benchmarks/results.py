@@ -35,7 +35,12 @@ def tables():
         report = Report(answers, tests[config], config=config, split="test", groups=groups)
         header, rows = ["System", "Model used", "F1", "95% interval", "Low", "High", "High, 95% interval"], []
         for name, scores in report.systems.items():
-            row = [name, report.models.get(name, "none").rpartition("/")[2], number(scores, "f1"), interval(scores, "f1")]
+            row = [
+                name,
+                report.models.get(name, "none").rpartition("/")[2],
+                number(scores, "f1"),
+                interval(scores, "f1"),
+            ]
             row += [number(scores, "f1_low"), number(scores, "f1_high"), interval(scores, "f1_high")]
             team = report.published.get(TEAMS.get(name), {})
             rows.append(row + ([TEAMS.get(name, "-"), number(team, "f1"), number(team, "f1_high")] if groups else []))
@@ -45,7 +50,9 @@ def tables():
                 [name, *(number(report.groups[name], m) for m in ("mpa", "cfd", "cfd_as_published")), *printed]
                 for name, (_, *printed) in GROUPS.items()
             ]
-            blocks.append(layout.Table("", ["Group", "MPA", "CFD", "CFD as published", "Paper's MPA", "Paper's CFD"], rows))
+            blocks.append(
+                layout.Table("", ["Group", "MPA", "CFD", "CFD as published", "Paper's MPA", "Paper's CFD"], rows)
+            )
         yield config, f"{layout.as_markdown(blocks)}\n\nSignature: `{report.signature}`"
 
 

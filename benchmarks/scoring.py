@@ -5,11 +5,11 @@ import tracemalloc
 import evaluate
 import numpy as np
 from datasets import Dataset
-from measuring import processor, seconds
 from scipy import stats
 from sklearn.metrics import f1_score
 
 import parmex_metrics
+from measuring import processor, seconds
 from parmex_dataset import corpus
 from parmex_metrics import core, resampling
 from parmex_metrics.report import related_groups
@@ -49,12 +49,19 @@ def slice_by_slice(predicted, labels, topics, levels):
 
 
 def metric(test, random):
-    module, rows = evaluate.load(parmex_metrics.PATH), test[["label", "topic", "level"]].sample(10**6, replace=True, random_state=0)
+    module, rows = (
+        evaluate.load(parmex_metrics.PATH),
+        test[["label", "topic", "level"]].sample(10**6, replace=True, random_state=0),
+    )
     labels = rows["label"].to_numpy()
     predicted = labels ^ (random.random(len(rows)) < 0.03)
     theirs = best(slice_by_slice, predicted, labels, rows["topic"].to_numpy(str), rows["level"].to_numpy(str))
     print(f"A million rows: scikit-learn's f1_score on every slice {theirs:.2f} s")
-    forms = {"a Dataset": Dataset.from_pandas(rows), "a DataFrame": rows, "a dictionary for each pair": rows.to_dict("records")}
+    forms = {
+        "a Dataset": Dataset.from_pandas(rows),
+        "a DataFrame": rows,
+        "a dictionary for each pair": rows.to_dict("records"),
+    }
     for form, references in forms.items():
         ours = best(module.compute, predictions=predicted, references=references)
         print(f"  parmex, references as {form}: {ours:.3f} s, {theirs / ours:.1f} times as fast")

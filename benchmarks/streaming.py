@@ -3,9 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from measuring import alone, made_up_sentences, processor, seconds
-
 import parmex_baselines
+from measuring import alone, made_up_sentences, processor, seconds
 
 
 def measure(folder):

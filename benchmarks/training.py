@@ -5,9 +5,9 @@ import tempfile
 
 import torch
 import transformers
-from measuring import MINILM, alone, processor, seconds
 
 import parmex_baselines
+from measuring import MINILM, alone, processor, seconds
 from parmex_baselines import hardware, trainer
 from parmex_baselines.system import as_pairs
 from parmex_dataset import corpus
@@ -29,7 +29,9 @@ def measure(model, steps, flags):
             common = {"num_train_epochs": 1, "learning_rate": 2e-5, "per_device_train_batch_size": BATCH, "seed": 0}
             quiet = {"save_strategy": "no", "logging_steps": 10, "report_to": "none", "disable_tqdm": True}
             arguments = transformers.TrainingArguments(folder, use_cpu=True, **common, **quiet, **flags)
-            stock = transformers.Trainer(system.model, arguments, train_dataset=examples, processing_class=system.tokenizer)
+            stock = transformers.Trainer(
+                system.model, arguments, train_dataset=examples, processing_class=system.tokenizer
+            )
             stock.remove_callback(transformers.PrinterCallback)
             time, log = seconds(stock.train)[0], stock.state.log_history
     tokens = sum(len(example["input_ids"]) for example in examples)
@@ -54,7 +56,10 @@ def main():
     for name, steps, flags in runs:
         (speed, losses), peak = alone(measure, options.model, steps, flags)
         ours = ours or speed
-        print(f"{name}: {speed:.0f} tokens/s, parmex {ours / speed:.2f} times that, {peak:.0f} MB; loss {losses}", flush=True)
+        print(
+            f"{name}: {speed:.0f} tokens/s, parmex {ours / speed:.2f} times that, {peak:.0f} MB; loss {losses}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

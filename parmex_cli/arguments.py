@@ -41,6 +41,11 @@ def _device(parser: Parser, own_models: bool = True) -> None:
         parser.add_argument("--positive-label", metavar="LABEL", help="the classifier's class for paraphrases")
 
 
+def _model(parser: Parser) -> None:
+    parser.add_argument("model", metavar="MODEL", help=MODEL)
+    parser.add_argument("--backend", choices=("torch", "onnx"), help="onnx runs align in 8 bits on a CPU")
+
+
 def _settings(parser: Parser) -> None:
     parser.add_argument("--model", metavar="ID", help="the pretrained encoder: a Hub id or a folder")
     parser.add_argument("--epochs", type=float)
@@ -99,7 +104,7 @@ def _train(parser: Parser) -> None:
 
 
 def _predict(parser: Parser) -> None:
-    parser.add_argument("model", metavar="MODEL", help=MODEL)
+    _model(parser)
     parser.add_argument("file", nargs="?", metavar="FILE", help="pairs of your own, instead of a split")
     _corpus(parser)
     text = ".csv, .tsv, .jsonl, .json, .parquet, .xlsx, or .txt for the task's format (default: CSV, printed)"
@@ -110,13 +115,13 @@ def _predict(parser: Parser) -> None:
 
 
 def _compare(parser: Parser) -> None:
-    parser.add_argument("model", metavar="MODEL", help=MODEL)
+    _model(parser)
     parser.add_argument("sentences", nargs=2, metavar="SENTENCE")
     _device(parser)
 
 
 def _mine(parser: Parser) -> None:
-    parser.add_argument("model", metavar="MODEL", help=MODEL)
+    _model(parser)
     parser.add_argument("first", metavar="A", help="a text file or a folder of them")
     parser.add_argument("second", nargs="?", metavar="B", help="another, to look between the two")
     parser.add_argument("--out", metavar="FILE", help="the pairs of sentences (default: CSV, printed)")

@@ -1,10 +1,12 @@
 import random
 import unicodedata
 
+import huggingface_hub
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+import parmex_baselines
 import parmex_dataset
 from conftest import SHARED, missing
 from parmex_baselines import features, registry
@@ -40,6 +42,15 @@ def test_a_verdict_depends_on_the_pair_alone(align, sample):
     assert align.score([unicodedata.normalize("NFD", a.upper()) for a in first], second) == pytest.approx(
         together, abs=1e-6
     )
+
+
+def test_the_onnx_back_end_agrees_and_judges_each_pair_alone(align, sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(huggingface_hub.utils._cache_assets, "HF_ASSETS_CACHE", str(tmp_path))
+    first, second = features.sides(sample["test"][:60])
+    quantised = parmex_baselines.load("align", backend="onnx")
+    probabilities = quantised.score(first, second)
+    assert 0 < np.abs(probabilities - align.score(first, second)).mean() < 0.01
+    assert quantised.score(first[:5], second[:5]) == pytest.approx(probabilities[:5], abs=1e-5)
 
 
 def test_the_end_of_a_long_sentence_is_read(align):

@@ -55,18 +55,28 @@ def _open(model: str, device: str | None, positive_label: str | None) -> System:
 
 
 def load(
-    model: Model, *, device: str | None = None, positive_label: str | None = None, config: files.StrPath = "official"
+    model: Model,
+    *,
+    device: str | None = None,
+    positive_label: str | None = None,
+    config: files.StrPath = "official",
+    backend: str = "torch",
 ) -> System:
-    """ "align", a saved system, a pair classifier or a sentence encoder (a folder or a Hub id), or a function.
+    """Load "align", a saved system, a pair classifier or a sentence encoder (folder or Hub id), or a function.
 
     An encoder's or a function's threshold is fitted on the training split of `config`. `positive_label` names the
-    classifier's class for paraphrases, where its labels do not.
+    classifier's class for paraphrases, where its labels do not. `backend="onnx"` runs align in 8 bits.
     """
+    if backend != "torch" and (backend != "onnx" or device not in (None, "cpu")):
+        raise ParmexError("The back end is torch or, on a CPU, onnx.")
     if isinstance(model, System):
-        return model
-    system = external.Function(model) if callable(model) else _open(os.fspath(model), device, positive_label)
-    system.device = device
-    if isinstance(system, external.Function):
+        system = model
+    else:
+        system = external.Function(model) if callable(model) else _open(os.fspath(model), device, positive_label)
+        system.device = device
+    if backend == "onnx":
+        system._use_onnx()
+    if isinstance(system, external.Function) and not system.run:
         config = config if "train" in corpus.load(config) else "official"
         logger.info(f"Fitting a threshold on the training split of {corpus.name_of(config)}")
         system.fit(corpus.load_pairs(config, "train"), Context(corpus.name_of(config)))

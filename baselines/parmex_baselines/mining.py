@@ -114,6 +114,7 @@ def mine(
     neighbours: int = NEIGHBOURS,
     device: str | None = None,
     positive_label: str | None = None,
+    backend: str = "torch",
 ) -> Mined:
     """The paraphrases within one text file or folder, or between two.
 
@@ -134,7 +135,7 @@ def mine(
     sides = [side.drop(columns="side") for _, side in places.groupby("side")]
     if len(sides) < len(paths):
         raise ParmexError(f"{first} and {second} hold the same files. Give one of them to look within it.")
-    system = load(model, device=device, positive_label=positive_label)
+    system = load(model, device=device, positive_label=positive_label, backend=backend)
     with system._indexed(places.drop_duplicates("text")["sentence"].tolist()) as (vectors, judge):
         found = _search(vectors, judge, [side["text"].unique() for side in sides], neighbours, threshold)
     pairs = _occurrences(found, sides[0], sides[-1], within=len(sides) == 1)

@@ -124,6 +124,7 @@ def predict(
     skip_empty: bool = False,
     device: str | None = None,
     positive_label: str | None = None,
+    backend: str = "torch",
 ) -> int:
     """Write each row of `file`, or of a split, with `id`, `label` and `probability`. Returns the number of rows.
 
@@ -144,7 +145,7 @@ def predict(
         writing.check(out, rows=survey.rows, submission=True)
     for note in table.notes:
         logger.warning(note)
-    system = load(model, device=device, positive_label=positive_label, config=config or "official")
+    system = load(model, device=device, positive_label=positive_label, backend=backend, config=config or "official")
     with source() as table:
         rows = _judged(system, table, survey)
         if processes.is_main():

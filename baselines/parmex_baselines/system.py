@@ -96,6 +96,9 @@ class System(ABC):
     def _load_more(self, folder: Path) -> None:  # noqa: B027
         """The reverse of `_save_more`."""
 
+    def _use_onnx(self) -> None:
+        raise ParmexError("The onnx back end is only for align.")
+
     def _remember(self, pairs: pd.DataFrame) -> None:
         hashes = contamination.pair_hashes(pairs["sentence1"].tolist(), pairs["sentence2"].tolist())
         self.trained_on = np.union1d(self.trained_on, hashes)

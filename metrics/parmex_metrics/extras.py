@@ -8,6 +8,7 @@ MODULES = {
     "neural": ("torch", "transformers", "accelerate", "sentence_transformers", "text_to_num"),
     "spacy": ("spacy",),
     "translate": ("sentencepiece", "sacremoses"),
+    "onnx": ("onnx", "onnxruntime"),
     "plot": ("matplotlib",),
     "mine": ("faiss", "sentence_splitter"),
 }

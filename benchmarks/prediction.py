@@ -1,0 +1,97 @@
+"""`align` beside stock sentence-transformers, and beside the same network in ONNX Runtime and OpenVINO.
+
+Each runs in a fresh process. Loading, converting and one warm-up call are not timed.
+"""
+
+import os
+import tempfile
+from pathlib import Path
+
+import torch
+
+import parmex_baselines
+from measuring import MINILM, alone, processor, seconds
+from parmex_baselines import features, hardware, quantised
+from parmex_baselines.encoder import Encoder
+from parmex_dataset import corpus
+from parmex_metrics import core
+
+DISTINCT_PAIRS = 300
+
+
+def columns(distinct):
+    if not distinct:
+        return features.sides(corpus.load_pairs("official", "test"))
+    # Each pair is two rewrites: in the first half mostly of one original line, so that the veto has its work too.
+    train = corpus.load_pairs("official", "train").query("label == 1").drop_duplicates("sentence2")
+    lines = train.sort_values(["topic", "original_line"])["sentence2"].tolist()[: 2 * DISTINCT_PAIRS]
+    first, second, half = lines[::2], lines[1::2], DISTINCT_PAIRS // 2
+    return first, second[:half] + second[half:][::-1]
+
+
+def stock(distinct):
+    from sentence_transformers import SentenceTransformer
+
+    model, both = SentenceTransformer(MINILM, device="cpu"), columns(distinct)
+    model.encode(["hola"])
+    return seconds(lambda: [model.encode(column) for column in both])[0], ""
+
+
+def align(distinct, backend):
+    system, both = parmex_baselines.load("align", device="cpu", backend=backend), columns(distinct)
+    system.score(["hola"], ["buenos días"])
+    time, scores = seconds(system.score, *both)
+    if not distinct:
+        return time, f"F1 {core.compute(scores >= 0.5, corpus.load_pairs('official', 'test'))['f1']:.4f}"
+    if backend == "onnx":
+        return time, ""
+    tokens = sum(map(len, system.encoder.tokenizer(both[0] + both[1])["input_ids"]))
+    rate, peak = 2 * tokens * sum(p.numel() for p in system.encoder.model.encoder.parameters()) / time, matmul_rate()
+    return time, f"{rate / 1e9:.0f} GFLOPS, {rate / peak:.0%} of a large matrix product's {peak / 1e9:.0f}"
+
+
+def matmul_rate():
+    kind = torch.bfloat16 if hardware.has_native_bf16(torch.device("cpu")) else torch.float32
+    matrix = torch.randn(2048, 2048).to(kind)
+    return 2 * 2048**3 / min(seconds(torch.mm, matrix, matrix)[0] for _ in range(5))
+
+
+def int8_peer(distinct, runtime):
+    """All twelve layers and mean pooling, as sentence-transformers' own back ends run them."""
+    encoder, (first, second) = Encoder(MINILM, "cpu"), columns(distinct)
+    with tempfile.TemporaryDirectory() as folder:
+        exact, small = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
+        quantised.export(encoder.model, exact)
+        if runtime == "onnx":
+            quantised.quantise(exact, small)
+            session = quantised.session(small)
+            encoder._hidden = lambda ids, mask: session.run(None, quantised.inputs(encoder.model, ids, mask))[0]
+        else:
+            os.environ["CI"] = "true"  # which turns off OpenVINO's telemetry
+            import nncf
+            import openvino
+
+            batches = [encoder.tokenizer(text, return_tensors="pt") for text in first[:16]]
+            examples = nncf.Dataset(
+                [quantised.inputs(encoder.model, b["input_ids"], b["attention_mask"]) for b in batches]
+            )
+            options = {"model_type": nncf.ModelType.TRANSFORMER, "subset_size": len(batches)}
+            compiled = openvino.compile_model(
+                nncf.quantize(openvino.Core().read_model(exact), examples, **options), "CPU"
+            )
+            encoder._hidden = lambda ids, mask: compiled(quantised.inputs(encoder.model, ids, mask))[0]
+        encoder.sentences(["hola"])
+        return seconds(encoder.sentences, first + second)[0], ""
+
+
+if __name__ == "__main__":
+    print(processor())
+    ours = [("align", align, "torch"), ("align, onnx back end", align, "onnx")]
+    peers = [("ONNX Runtime int8", int8_peer, "onnx"), ("OpenVINO int8", int8_peer, "openvino")]
+    for title, distinct, runs in [("The test split", False, ours), ("Distinct sentences", True, ours + peers)]:
+        print(title)
+        reference = None
+        for name, function, *options in [("sentence-transformers", stock), *runs]:
+            (time, remark), peak = alone(function, distinct, *options)
+            reference = reference or time
+            print(f"  {name}: {time:.1f} s, {reference / time:.2f} times as fast, {peak:.0f} MB. {remark}", flush=True)
