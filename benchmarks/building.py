@@ -42,6 +42,4 @@ if __name__ == "__main__":
     print(processor())
     for times in (1, 10):
         (time, pairs, before), peak = alone(measure, times)
-        print(
-            f"{times} times the lines: {pairs:,} pairs, {time:.1f} s, {peak:.0f} MB ({peak - before:.0f} over the start)"
-        )
+        print(f"{times} times: {pairs:,} pairs, {time:.1f} s, {peak:.0f} MB ({peak - before:.0f} over the start)")

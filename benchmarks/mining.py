@@ -44,9 +44,8 @@ def quality():
     print(f"{len(lines):,} lines, {len(truth):,} pairs from the same original line")
 
     def show(name, right, found):
-        print(
-            f"  {name}: precision {right / found:.3f}, recall {right / len(truth):.3f}, F1 {2 * right / (found + len(truth)):.3f}"
-        )
+        precision, recall, f1 = right / found, right / len(truth), 2 * right / (found + len(truth))
+        print(f"  {name}: precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}")
 
     _, ours = mined(lines)
     show("parmex mine, at its default threshold", len(ours & truth), len(ours))
@@ -58,7 +57,7 @@ def quality():
 
 def growth(size):
     """One line in ten is another with a word added."""
-    lines = made_up_sentences(size * 9 // 10, 8)
+    lines = made_up_sentences(size * 9 // 10, 6)
     planted = {(n, len(lines) + n) for n in range(size // 10)}
     time, found = mined(lines + [f"pues {line}" for line in lines[: size // 10]])
     return time, len(found & planted) / len(planted)

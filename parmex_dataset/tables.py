@@ -160,7 +160,7 @@ def _open(opener: Opener, name: str, size: int, chosen: Mapping[str, str], stack
 
 
 def _looks_like_json(start: str, name: str) -> bool:
-    return not name.lower().endswith((".csv", ".tsv")) or start[1:].lstrip().startswith(('"', "{"))
+    return not name.lower().endswith((".csv", ".tsv")) or start[1:].lstrip().startswith(('"', "{", "0", "1"))
 
 
 def _only_member(archive: zipfile.ZipFile, name: str, packed: bool) -> zipfile.ZipInfo:

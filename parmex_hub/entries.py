@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parmex_baselines.registry import SYSTEMS
 from parmex_dataset import corpus
 from parmex_dataset.columns import listed, plain
 from parmex_dataset.configs import CONFIGS
@@ -89,7 +90,7 @@ def _check(entry: Entry) -> None:
             raise ParmexError(f"The {field} must be one line of at most {longest} characters.")
     if not plain(entry.name) or not entry.author.strip():
         raise ParmexError("An entry needs a name and an author.")
-    if plain(entry.name) in map(plain, published.scores()):
+    if plain(entry.name) in map(plain, published.scores()) and entry.name not in SYSTEMS:
         raise ParmexError(f"{entry.name} is the name of a published result. Choose another.")
     if entry.track not in TRACKS:
         raise ParmexError(f"The track must be {', '.join(TRACKS)}, not {entry.track!r}.")

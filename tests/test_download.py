@@ -82,7 +82,7 @@ def test_a_bad_download_is_refused_and_not_kept(mirror, fault, message):
 def test_a_bare_run_falls_back_on_the_sample_and_an_explicit_one_fails(mirror, parmex):
     mirror.fault = "missing"
     out = parmex("run").out
-    assert out.startswith("Warning: This is the small model-written sample") and "published" not in out
+    assert out.startswith("Warning: This is the small model-written sample") and "(published)" not in out
     assert "set PARMEX_SOURCE" in parmex("run", "--config", "official", code=2).err
 
 

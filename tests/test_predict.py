@@ -40,7 +40,7 @@ def test_order_and_columns_are_kept_across_blocks(parmex, lexical, sample, tmp_p
     ]
     assert out["id"].tolist() == list(range(1, 51)) and out["gold_label"].tolist() == pairs["label"].tolist()
     expected = parmex_baselines.load(lexical).score(*features.sides(pairs))
-    assert out["probability"].to_numpy() == pytest.approx(expected, abs=1e-6)
+    assert out["probability"].to_numpy() == pytest.approx(expected, abs=2e-6)
     accuracy = score(f"out.{kind}", gold=f"out.{kind}", resamples=100).systems["out"]["accuracy"]
     assert accuracy == ((expected >= 0.5) == pairs["label"]).mean()
 

@@ -66,12 +66,11 @@ def test_the_files_that_users_brought(gold):
         ("0,9\n0,1\n0,2\n", "cut at 0.5"),
         ("9,0\n8,0\n7,1\n", "no header"),
         (
-            '"ParaphraseIdentification"\t"2"\t"NP"\n"ParaphraseIdentification"\t"1"\t"P"\n'
-            '"ParaphraseIdentification"\t"3"\t"NP"',
+            "".join(f'"ParaphraseIdentification"\t"{n}"\t"{"P" if n == 1 else "NP"}"\n' for n in (2, 1, 3)),
             "position",
         ),
         (
-            '[{"label": "LABEL_1", "score": 0.9}, {"label": "LABEL_0", "score": 0.9}, {"label": "LABEL_0", "score": 0.8}]',
+            json.dumps([{"label": f"LABEL_{label}", "score": 0.9} for label in (1, 0, 0)]),
             "in order",
         ),
         ("[1, 0, 0]", "in order"),

@@ -19,7 +19,7 @@ def clustered(random, groups, size=20):
     )
 
 
-def interval(labels, predicted, groups, resamples=500, seed=0):
+def interval(labels, predicted, groups, resamples=1000, seed=0):
     return resampling.intervals(core.as_gold(labels), predicted, groups, resamples, seed)["f1"]
 
 
@@ -27,7 +27,7 @@ def test_the_interval_covers_the_truth_on_clustered_data_where_one_over_rows_doe
     random = np.random.default_rng(0)
     labels, _, system = clustered(random, 100_000)
     truth, covered = f1(labels, system()), []
-    for _ in range(400):
+    for _ in range(2000):
         labels, groups, system = clustered(random, 91)
         predicted = system()
         bounds = [interval(labels, predicted, units) for units in (groups, np.arange(len(labels)))]

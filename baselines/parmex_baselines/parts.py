@@ -113,7 +113,7 @@ class Forest(Part):
     @classmethod
     def fit(cls, features: Array, labels: Array, seed: int) -> Self:
         model = ensemble.RandomForestClassifier(200, min_samples_leaf=3, max_depth=DEEPEST_TREE, random_state=seed)
-        trees = [estimator.tree_ for estimator in model.fit(features, labels).estimators_]
+        trees = [estimator.tree_ for estimator in model.set_params(n_jobs=-1).fit(features, labels).estimators_]
         roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
         children = []
         for root, tree in zip(roots, trees):

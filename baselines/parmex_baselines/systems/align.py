@@ -75,9 +75,9 @@ class Align(System):
         "logistic regression turns that alignment into the chance of the same content. A small network, trained on "
         "rule-made and model-written edits, multiplies it by the chance that no negation, number, opposite, replaced "
         "word or swapped role has changed the meaning.",
-        limits="It misses loose paraphrases that share few concepts. Inside a real rewrite it misses most swapped roles "
-        "and replaced names, and opposites outside its small lexicon. It may refuse a rare synonym in a near copy, "
-        "or the same quantity in other units. Its rules for negation, numbers and roles are for Spanish alone.",
+        limits="It misses loose paraphrases that share few concepts. It seldom notices a replaced name or thing, and "
+        "inside a real rewrite it misses nearly every change of meaning. It may refuse a rare synonym in a near copy, "
+        "or the same quantity put another way. Its rules for negation, numbers and roles are for Spanish alone.",
     )
     Settings = AlignSettings
 
