@@ -29,10 +29,10 @@ def unseen_lines():
     return list(lines), list(lines.values())
 
 
-def mined(lines):
+def mined(lines, backend="torch"):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "lines.txt").write_text("\n".join(lines), encoding="utf-8")
-        time, found = seconds(parmex_baselines.mine, "align", Path(folder, "lines.txt"))
+        time, found = seconds(parmex_baselines.mine, "align", Path(folder, "lines.txt"), backend=backend)
     return time, set(zip(found.pairs["line1"] - 1, found.pairs["line2"] - 1))
 
 
@@ -59,7 +59,7 @@ def growth(size):
     """One line in ten is another with a word added."""
     lines = made_up_sentences(size * 9 // 10, 6)
     planted = {(n, len(lines) + n) for n in range(size // 10)}
-    time, found = mined(lines + [f"pues {line}" for line in lines[: size // 10]])
+    time, found = mined(lines + [f"pues {line}" for line in lines[: size // 10]], "onnx")
     return time, len(found & planted) / len(planted)
 
 
@@ -71,4 +71,7 @@ if __name__ == "__main__":
     quality()
     for size in sizes:
         (time, recall), peak = alone(growth, size)
-        print(f"{size:,} lines: {time:.0f} s, {peak:.0f} MB, {recall:.1%} of the planted copies found", flush=True)
+        print(
+            f"{size:,} lines, onnx back end: {time:.0f} s, {peak:.0f} MB, {recall:.1%} of the planted copies found",
+            flush=True,
+        )

@@ -41,7 +41,7 @@ def measure(model, steps, flags):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default=MINILM)
-    parser.add_argument("--steps", type=int, default=40)
+    parser.add_argument("--steps", type=int, default=30)
     options = parser.parse_args()
     print(f"{processor()}; {options.model}")
     grouping = {"train_sampling_strategy": "group_by_length"}

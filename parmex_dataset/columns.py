@@ -61,7 +61,7 @@ def as_probability(cell: Any) -> float | None:
 
 def as_id(cell: Any) -> str:
     """Spreadsheets and pandas write the id 7 as 7.0."""
-    return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", unicodedata.normalize("NFC", as_text(cell)))
+    return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", unicodedata.normalize("NFKC", as_text(cell)))
 
 
 def known_names(row: Sequence[Any], chosen: Mapping[str, str]) -> int:

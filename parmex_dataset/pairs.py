@@ -13,7 +13,7 @@ from parmex_metrics.files import StrPath
 
 from .columns import LEVELS, as_id, as_label, as_text, listed, plain
 from .tables import Table, open_table
-from .text import MAX_SENTENCE_CHARACTERS, is_blank
+from .text import MAX_SENTENCE_CHARACTERS, is_blank, normalise
 
 logger = logging.getLogger("parmex")
 MAX_ROWS = 5_000_000
@@ -53,9 +53,9 @@ def _tidy(table: Table, values: dict[str, list[Any]]) -> pd.DataFrame:
             table.notes.append(f"{table.name}: paraphrases of level {shown} count as neither low nor high.")
     if "topic" in values:
         spellings: dict[str, str] = {}
-        merged = [spellings.setdefault(topic.casefold(), topic) for topic in values["topic"]]
+        merged = [spellings.setdefault(normalise(topic).rstrip("."), topic) for topic in values["topic"]]
         if merged != values["topic"]:
-            table.notes.append(f"{table.name}: topics that differ only in case count as one.")
+            table.notes.append(f"{table.name}: topics that differ only in case, spacing or a final stop count as one.")
         values["topic"] = merged
     if "original_line" in values and not all(values["original_line"]):
         del values["original_line"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ class Shortcut:
 
 def _measured(test: pd.DataFrame, predicted: Labels, ranking: Floats | None = None) -> dict[str, float]:
     results = core.compute(predicted, test.drop(columns="topic", errors="ignore"))
-    scores = {name: results[name] for name in ("f1", "f1_low", "f1_high") if name in results}
+    scores: dict[str, float] = {name: results[name] for name in ("f1", "f1_low", "f1_high") if name in results}
     labels = test["label"].to_numpy(bool)
     for name in list(scores) if ranking is not None else []:
         level = name.removeprefix("f1")
@@ -57,8 +58,8 @@ def _learnt(
     return Shortcut(name, scores, works)
 
 
-def _lengths(pairs: pd.DataFrame) -> Floats:
-    return pairs[["key1", "key2"]].map(len).to_numpy(float)
+def _length(column: str, pairs: pd.DataFrame) -> Floats:
+    return pairs[[column]].map(len).to_numpy(float)
 
 
 def _frequency(test: pd.DataFrame, column: str) -> Shortcut:
@@ -98,10 +99,7 @@ def try_shortcuts(train: pd.DataFrame, test: pd.DataFrame) -> tuple[list[Shortcu
             _learnt(f"sentence{n} alone", LogisticRegression(solver="liblinear"), bag(f"key{n}"), train, test)
             for n in "12"
         ),
-        *(
-            _learnt(f"length of sentence{n + 1}", tree, lambda pairs, n=n: _lengths(pairs)[:, [n]], train, test)
-            for n in (0, 1)
-        ),  # type: ignore[misc]
+        *(_learnt(f"length of sentence{n}", tree, partial(_length, f"key{n}"), train, test) for n in "12"),
         *(_frequency(test, column) for column in ("key1", "key2")),
     ]
     known, cosines = _cosines(train, test)

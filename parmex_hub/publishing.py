@@ -83,13 +83,13 @@ def publish(
     with tempfile.TemporaryDirectory() as scratch:
         root, merged = Path(scratch, "repositories"), Path(scratch, "merged")
         _write(root, writers)  # all of them first, so that a fault is found before anything is sent
-        for repository, write in writers.items():
+        for repository in writers:
             with client.explained(repository):
                 head, present = client.open_repository(api, repository, public)
                 if repository.name == repositories.LEADERBOARD:
                     _merged_entries(api, repository, head, entry_files(present), root / repository.name, merged)
                     if merged.exists():
-                        _write(root, {repository: partial(write, folders=[*folders, merged])})
+                        _write(root, {repository: partial(page.write_space, folders=[*folders, merged], owner=to)})
                 states[str(repository)] = client.commit(api, repository, root / repository.name, head, present)
             logger.info(f"{repository}: {states[str(repository)]}")
     return states

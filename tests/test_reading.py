@@ -128,6 +128,13 @@ def test_unusual_columns_are_named_by_flag(scored):
     assert scored("x,1,9\nx,0,8\nx,1,7\n", columns={"id": 3, "label": 2}).systems["answers"]["f1"] == 1
 
 
+def test_one_topic_typed_in_several_ways_is_one_slice(scored):
+    report = scored("1\n0\n0\n", gold="label,topic\n1,mole\n0,Mole.\n1,ｍｏｌｅ\n")
+    assert {name: value for name, value in report.systems["answers"].items() if "topic" in name} == {
+        "f1_topic_mole": 2 / 3
+    }
+
+
 def test_predictions_for_other_sentences_are_refused(scored):
     with pytest.raises(ParmexError, match="line 2: its sentences"):
         scored("id,sentence1,sentence2,label\n1,a,c,1\n", gold="id,sentence1,sentence2,label\n1,a,b,1\n")

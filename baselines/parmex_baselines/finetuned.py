@@ -56,7 +56,7 @@ class FineTuned(System):
         self.tokenizer.model_max_length = pretrained.max_tokens(self.model, self.tokenizer)
 
     def _train(
-        self, pairs: pd.DataFrame, context: Context, stage: str = "main", wrapper: Any = None, **changes: float
+        self, pairs: pd.DataFrame, context: Context, stage: str = "main", wrapper: Any = None, **changes: Any
     ) -> None:
         values = {name: getattr(self.settings, name) for name in ("epochs", "learning_rate", "batch_size", "seed")}
         device = hardware.choose_device(self.device)

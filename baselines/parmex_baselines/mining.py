@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,6 +36,7 @@ class Mined:
 def _nearest(queries: Array, base: Array, count: int) -> Array:
     import faiss
 
+    index: Any
     if len(base) <= EXACT_SEARCH_UP_TO:
         index = faiss.IndexFlatIP(base.shape[1])
     else:
@@ -98,8 +100,8 @@ def _documents(pairs: pd.DataFrame, one: pd.DataFrame, other: pd.DataFrame) -> p
     shared = pairs[pairs["file1"] != pairs["file2"]].groupby(["file1", "file2"])
     ranked = shared.agg(matched1=("text1", "nunique"), matched2=("text2", "nunique")).reset_index()
     for number, side in (("1", one), ("2", other)):
-        sizes = ranked[f"file{number}"].map(side.groupby("file")["text"].nunique())
-        ranked[f"share{number}"] = (ranked[f"matched{number}"] / sizes).astype(float).round(4)
+        sizes = ranked[f"file{number}"].map(side.groupby("file")["text"].nunique()).astype(float)
+        ranked[f"share{number}"] = (ranked[f"matched{number}"] / sizes).round(4)
     ranked["share"] = ranked[["share1", "share2"]].max(axis=1)
     return ranked.sort_values(["share", "matched1"], ascending=False, kind="stable").reset_index(drop=True)
 

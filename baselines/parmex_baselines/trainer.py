@@ -44,7 +44,7 @@ def _examples(tokenizer: Any, pairs: pd.DataFrame) -> list[dict[str, Any]]:
 class _Trainer(transformers.Trainer):
     def _get_train_sampler(self, train_dataset: Any = None) -> speedups.LengthGroupedOrder:
         # The Trainer's own grouping flag also reorders evaluation, which would misalign topics and levels.
-        lengths = [len(example["input_ids"]) for example in self.train_dataset]  # type: ignore[union-attr]
+        lengths = [len(example["input_ids"]) for example in self.train_dataset]
         size = self.args.train_batch_size * self.args.world_size
         return speedups.LengthGroupedOrder(lengths, size, self.args.seed, lambda: int(self.state.epoch or 0))
 

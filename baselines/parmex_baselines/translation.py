@@ -29,7 +29,7 @@ class Translator:
         limit = pretrained.max_tokens(self.model, self.tokenizer)
         ids = self.tokenizer([self.instruction + sentence for sentence in distinct], verbose=False)["input_ids"]
         fitting = [index for index, own in enumerate(ids) if len(own) <= limit // 2]
-        translated = {}
+        translated: dict[str, str] = {}
         batches = list(batches_by_length([len(ids[index]) for index in fitting], self.model.device))
         for batch in tqdm(batches, f"Translating {len(fitting):,} sentences", leave=False, disable=None):
             members = [fitting[place] for place in batch]

@@ -203,7 +203,7 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         optional = ("ensemble", "majority_vote", "groups", "models", "published", "warnings", "notes")
-        content = {"signature": self.signature, "data": self.data, "systems": self.systems}
+        content: dict[str, Any] = {"signature": self.signature, "data": self.data, "systems": self.systems}
         content |= {"comparisons": self.comparisons, "conclusion": sections.conclusion(self)}
         return content | {name: getattr(self, name) for name in optional if getattr(self, name)}
 

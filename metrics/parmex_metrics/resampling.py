@@ -68,7 +68,7 @@ def randomisation_test(labels: Labels, a: Labels, b: Labels, groups: Integers, r
         return 1.0
     changes, copies = np.unique(by_group, axis=0, return_counts=True)
 
-    def gap(moved: Floats) -> Floats:
+    def gap(moved: Floats | Integers) -> Floats:
         return np.abs(core.f1(*(totals_a + moved).T) - core.f1(*(totals_b - moved).T))
 
     random = np.random.default_rng(seed)

@@ -144,7 +144,7 @@ def as_csv(report: Report) -> str:
     """A row for each system, with every measure and the two ends of every interval."""
     rows = []
     for name, scores, is_published in ranking(report):
-        row = {"system": name, "source": "published" if is_published else "scored"}
+        row: Scores = {"system": name, "source": "published" if is_published else "scored"}
         row |= {measure: value for measure, value in scores.items() if measure != "intervals"}
         for measure, (lower, upper) in scores.get("intervals", {}).items():
             row |= {f"lower_{measure}": lower, f"upper_{measure}": upper}

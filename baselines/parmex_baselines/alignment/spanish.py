@@ -56,7 +56,7 @@ def contrasts() -> list[list[list[str]]]:
 
 @cache
 def _relations() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
-    opposite, alike = defaultdict(set), defaultdict(set)
+    opposite, alike = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for groups in contrasts():
         keys = [set(map(key, group)) for group in groups]
         for group in keys:
