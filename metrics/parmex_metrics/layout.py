@@ -22,15 +22,25 @@ class Table:
 Block = Table | str
 
 
-def _text_table(table: Table) -> Iterator[str]:
-    rows = [[escaping.terminal(cell) for cell in row] for row in [table.header, *table.rows]]
-    widths = [max(1, min(WIDEST_CELL, max(map(len, column)))) for column in zip(*rows)]
+def _parts(table: Table, widths: list[int]) -> list[list[int]]:
+    """The columns, in as many tables as it takes to fit the page."""
     fixed = list(range(table.text_columns))
     parts = [list(fixed)]
     for column in range(table.text_columns, len(widths)):
         if parts[-1] != fixed and sum(widths[c] + 2 for c in parts[-1]) + widths[column] > WIDTH:
             parts.append(list(fixed))
         parts[-1].append(column)
+    return parts
+
+
+def _widths(rows: list[list[str]]) -> list[int]:
+    return [max(1, min(WIDEST_CELL, max(map(len, column)))) for column in zip(*rows)]
+
+
+def _text_table(table: Table) -> Iterator[str]:
+    rows = [[escaping.terminal(cell) for cell in row] for row in [table.header, *table.rows]]
+    widths, fixed = _widths(rows), range(table.text_columns)
+    parts = _parts(table, widths)
     for part in parts:
         lines = [textwrap.fill(escaping.terminal(table.title), WIDTH)] if part is parts[0] and table.title else []
         for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
@@ -65,12 +75,17 @@ def as_markdown(blocks: Sequence[Block]) -> str:
 def as_latex(blocks: Sequence[Block]) -> str:
     """A fragment that needs no package."""
 
-    def table(block: Table) -> str:
-        header, *rows = (" & ".join(map(escaping.latex, row)) + r" \\" for row in [block.header, *block.rows])
-        columns = "l" * block.text_columns + "r" * (len(block.header) - block.text_columns)
-        opening = [r"\begin{table}[htbp]", r"\centering\small", rf"\caption{{{escaping.latex(block.title)}}}"]
+    def tabular(block: Table, part: list[int]) -> str:
+        lines = [block.header, *block.rows]
+        header, *rows = (" & ".join(escaping.latex(line[c]) for c in part) + r" \\" for line in lines)
+        columns = "".join("l" if c < block.text_columns else "r" for c in part)
         body = [r"\hline", header, r"\hline", *rows, r"\hline"]
-        return "\n".join([*opening, rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}", r"\end{table}"])
+        return "\n".join([rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}\par\medskip"])
+
+    def table(block: Table) -> str:
+        opening = [r"\begin{table}[htbp]", r"\centering\small", rf"\caption{{{escaping.latex(block.title)}}}"]
+        parts = _parts(block, _widths([block.header, *block.rows]))
+        return "\n".join([*opening, *(tabular(block, part) for part in parts), r"\end{table}"])
 
     return "\n\n".join(table(block) if isinstance(block, Table) else escaping.latex(block) for block in blocks)
 
