@@ -11,7 +11,7 @@ import torch
 
 import parmex_baselines
 from measuring import MINILM, alone, processor, seconds
-from parmex_baselines import features, hardware, quantised
+from parmex_baselines import features, hardware, onnx_encoder
 from parmex_baselines.encoder import Encoder
 from parmex_dataset import corpus
 from parmex_metrics import core
@@ -37,13 +37,27 @@ def stock(distinct):
     return seconds(lambda: [model.encode(column) for column in both])[0], ""
 
 
+def int8_session(model):
+    from onnxruntime.quantization import quantize_dynamic
+
+    with tempfile.TemporaryDirectory() as folder:
+        exact, small = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
+        onnx_encoder.export(model, exact)
+        # Seven bits of weight, as the sums overflow on processors without VNNI.
+        quantize_dynamic(exact, small, per_channel=True, reduce_range=True, extra_options={"MatMulConstBOnly": True})
+        return onnx_encoder.session(small)
+
+
 def align(distinct, backend):
-    system, both = parmex_baselines.load("align", device="cpu", backend=backend), columns(distinct)
+    system = parmex_baselines.load("align", device="cpu", backend="torch" if backend == "torch" else "onnx")
+    both = columns(distinct)
+    if backend == "int8":
+        system.encoder.session = int8_session(system.encoder.model)
     system.score(["hola"], ["buenos días"])
     time, scores = seconds(system.score, *both)
     if not distinct:
         return time, f"F1 {core.compute(scores >= 0.5, corpus.load_pairs('official', 'test'))['f1']:.4f}"
-    if backend == "onnx":
+    if backend != "torch":
         return time, ""
     tokens = sum(map(len, system.encoder.tokenizer(both[0] + both[1])["input_ids"]))
     rate, peak = 2 * tokens * sum(p.numel() for p in system.encoder.model.encoder.parameters()) / time, matmul_rate()
@@ -60,33 +74,31 @@ def int8_peer(distinct, runtime):
     """All twelve layers and mean pooling, as sentence-transformers' own back ends run them."""
     encoder, (first, second) = Encoder(MINILM, "cpu"), columns(distinct)
     with tempfile.TemporaryDirectory() as folder:
-        exact, small = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
-        quantised.export(encoder.model, exact)
         if runtime == "onnx":
-            quantised.quantise(exact, small)
-            session = quantised.session(small)
-            encoder._hidden = lambda ids, mask: session.run(None, quantised.inputs(encoder.model, ids, mask))[0]
+            session = int8_session(encoder.model)
+            encoder._hidden = lambda ids, mask: session.run(None, onnx_encoder.inputs(encoder.model, ids, mask))[0]
         else:
             os.environ["CI"] = "true"  # which turns off OpenVINO's telemetry
             import nncf
             import openvino
 
+            onnx_encoder.export(encoder.model, exact := Path(folder, "float32.onnx"))
             batches = [encoder.tokenizer(text, return_tensors="pt") for text in first[:16]]
             examples = nncf.Dataset(
-                [quantised.inputs(encoder.model, b["input_ids"], b["attention_mask"]) for b in batches]
+                [onnx_encoder.inputs(encoder.model, b["input_ids"], b["attention_mask"]) for b in batches]
             )
             options = {"model_type": nncf.ModelType.TRANSFORMER, "subset_size": len(batches)}
             compiled = openvino.compile_model(
                 nncf.quantize(openvino.Core().read_model(exact), examples, **options), "CPU"
             )
-            encoder._hidden = lambda ids, mask: compiled(quantised.inputs(encoder.model, ids, mask))[0]
+            encoder._hidden = lambda ids, mask: compiled(onnx_encoder.inputs(encoder.model, ids, mask))[0]
         encoder.sentences(["hola"])
         return seconds(encoder.sentences, first + second)[0], ""
 
 
 if __name__ == "__main__":
     print(processor())
-    ours = [("align", align, "torch"), ("align, onnx back end", align, "onnx")]
+    ours = [("align", align, "torch"), ("align, onnx back end", align, "onnx"), ("align in int8", align, "int8")]
     peers = [("ONNX Runtime int8", int8_peer, "onnx"), ("OpenVINO int8", int8_peer, "openvino")]
     for title, distinct, runs in [("The test split", False, ours), ("Distinct sentences", True, ours + peers)]:
         print(title)

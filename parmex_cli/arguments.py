@@ -43,7 +43,7 @@ def _device(parser: Parser, own_models: bool = True) -> None:
 
 def _model(parser: Parser) -> None:
     parser.add_argument("model", metavar="MODEL", help=MODEL)
-    parser.add_argument("--backend", choices=("torch", "onnx"), help="onnx runs align in 8 bits on a CPU")
+    parser.add_argument("--backend", choices=("torch", "onnx"), help="onnx runs align in ONNX Runtime, on a CPU")
 
 
 def _settings(parser: Parser) -> None:

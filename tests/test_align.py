@@ -44,13 +44,12 @@ def test_a_verdict_depends_on_the_pair_alone(align, sample):
     )
 
 
-def test_the_onnx_back_end_agrees_and_judges_each_pair_alone(align, sample, tmp_path, monkeypatch):
+def test_the_onnx_back_end_agrees(align, sample, tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub.utils._cache_assets, "HF_ASSETS_CACHE", str(tmp_path))
     first, second = features.sides(sample["test"][:60])
-    quantised = parmex_baselines.load("align", backend="onnx")
-    probabilities = quantised.score(first, second)
-    assert 0 < np.abs(probabilities - align.score(first, second)).mean() < 0.01
-    assert quantised.score(first[:5], second[:5]) == pytest.approx(probabilities[:5], abs=1e-5)
+    probabilities = parmex_baselines.load("align", backend="onnx").score(first, second)
+    assert np.abs(probabilities - align.score(first, second)).mean() < 0.005
+    assert len(list(tmp_path.rglob("*.onnx"))) == 1
 
 
 def test_the_end_of_a_long_sentence_is_read(align):

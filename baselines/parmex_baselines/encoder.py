@@ -42,8 +42,6 @@ def unit(vectors: Array) -> Array:
 class Encoder:
     """`depth` is the share of the layers to run. A sentence too long for the model is read in parts, never cut."""
 
-    one_at_a_time = False
-
     def __init__(self, name: str, device: str | None = None, depth: float = 1.0) -> None:
         self.device = hardware.choose_device(device)
         config = pretrained.load(transformers.AutoConfig, name)
@@ -71,8 +69,7 @@ class Encoder:
             return_offsets_mapping=True,
         )
         parts = encoded["input_ids"]
-        alone = ([index] for index in range(len(parts)))
-        for batch in alone if self.one_at_a_time else batches_by_length([len(ids) for ids in parts], self.device):
+        for batch in batches_by_length([len(ids) for ids in parts], self.device):
             lengths = np.array([len(parts[index]) for index in batch])
             mask = np.arange(lengths.max()) < lengths[:, None]
             ids = np.full(mask.shape, self.tokenizer.pad_token_id or 0)

@@ -65,7 +65,7 @@ def load(
     """Load "align", a saved system, a pair classifier or a sentence encoder (folder or Hub id), or a function.
 
     An encoder's or a function's threshold is fitted on the training split of `config`. `positive_label` names the
-    classifier's class for paraphrases, where its labels do not. `backend="onnx"` runs align in 8 bits.
+    classifier's class for paraphrases, where its labels do not. `backend="onnx"` runs align in ONNX Runtime.
     """
     if backend != "torch" and (backend != "onnx" or device not in (None, "cpu")):
         raise ParmexError("The back end is torch or, on a CPU, onnx.")

@@ -22,7 +22,7 @@ from ..cards import About
 from ..comparison import Comparison
 from ..encoder import Encoder, unit, word_spans
 from ..parts import Array, Logistic, Perceptron, Projection
-from ..quantised import QuantisedEncoder
+from ..onnx_encoder import OnnxEncoder
 from ..registry import SHIPPED
 from ..settings import MINILM, Settings
 from ..system import Context, Judge, System, as_sentences
@@ -86,7 +86,7 @@ class Align(System):
         return Encoder(self.settings.model, self.device, self.settings.depth)
 
     def _use_onnx(self) -> None:
-        self.encoder = QuantisedEncoder(self.settings.model, self.settings.depth)
+        self.encoder = OnnxEncoder(self.settings.model, self.settings.depth)
 
     def _sentence(self, text: str, vectors: Array) -> Sentence:
         words = [text[start:end] for start, end in word_spans(text)]

@@ -1,7 +1,6 @@
-"""The optional back end: an encoder's layers in ONNX Runtime, with 8-bit weights."""
+"""The optional back end: an encoder's layers in ONNX Runtime. It keeps float32, as 8 bits cost accuracy."""
 
 import hashlib
-import logging
 import warnings
 from pathlib import Path
 from typing import Any
@@ -42,18 +41,6 @@ def inputs(model: Any, ids: torch.Tensor, mask: torch.Tensor) -> dict[str, Array
     return {"states": states, "mask": (mask.numpy()[:, None, None] - 1).astype(np.float32) * 1e4}
 
 
-def quantise(source: Path, target: Path) -> None:
-    from onnxruntime.quantization import quantize_dynamic
-
-    guard = logging.NullHandler()  # its advice goes to the root logger, and would set that up for the whole program
-    logging.root.addHandler(guard)
-    try:
-        # Seven bits of weight, as the sums overflow on processors without VNNI.
-        quantize_dynamic(source, target, per_channel=True, reduce_range=True, extra_options={"MatMulConstBOnly": True})
-    finally:
-        logging.root.removeHandler(guard)
-
-
 def session(path: Path) -> Any:
     import onnxruntime
 
@@ -63,10 +50,7 @@ def session(path: Path) -> Any:
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
-class QuantisedEncoder(Encoder):
-    # The scale of 8-bit activations is shared by a batch, which would let one sentence move another's vectors.
-    one_at_a_time = True
-
+class OnnxEncoder(Encoder):
     def __init__(self, name: str, depth: float = 1.0) -> None:
         extras.require("The onnx back end", "onnx")
         super().__init__(name, "cpu", depth)
@@ -78,8 +62,7 @@ class QuantisedEncoder(Encoder):
         path = huggingface_hub.cached_assets_path("parmex", "onnx") / f"{digest.hexdigest()[:16]}.onnx"
         if not path.exists():
             with files.atomic_file(path) as target:
-                export(self.model, target.with_name("float32.onnx"))
-                quantise(target.with_name("float32.onnx"), target)
+                export(self.model, target)
         self.session = session(path)
 
     def _hidden(self, ids: torch.Tensor, mask: torch.Tensor) -> Array:
