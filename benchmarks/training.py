@@ -45,13 +45,13 @@ def main():
     options = parser.parse_args()
     print(f"{processor()}; {options.model}")
     grouping = {"train_sampling_strategy": "group_by_length"}
-    bf16_steps = options.steps if hardware.has_native_bf16(CPU) else 2  # emulated, it takes very long
     runs = [
         ("parmex", options.steps, None),
         ("stock", options.steps, {}),
         ("stock, grouped by length", options.steps, grouping),
-        ("stock, grouped and bf16", bf16_steps, grouping | {"bf16": True}),
     ]
+    if hardware.has_native_bf16(CPU):  # emulated, a step takes about a minute
+        runs.append(("stock, grouped and bf16", options.steps, grouping | {"bf16": True}))
     ours = None
     for name, steps, flags in runs:
         (speed, losses), peak = alone(measure, options.model, steps, flags)

@@ -14,13 +14,14 @@ from parmex_baselines.alignment import edits, spanish
 from parmex_dataset import corpus
 from parmex_dataset.text import identity
 from parmex_hub import entries
-from parmex_metrics import core
+from parmex_metrics import core, files
 
 BASE = "El lunes, la tienda de la esquina le vendió doce sillas grandes al restaurante."
 
 
 def test_the_shipped_system_is_small_and_holds_no_corpus_text(official):
     assert sum(path.stat().st_size for path in registry.SHIPPED.iterdir()) < 2_000_000
+    files.check_folder(registry.SHIPPED)  # or `make align` would refuse to replace it
     content = b"".join(path.read_bytes() for path in registry.SHIPPED.iterdir())
     assert not any(sentence[:25].encode() in content for sentence in set(official["train"]["sentence1"]))
 
@@ -54,8 +55,9 @@ def test_the_onnx_back_end_agrees(align, sample, tmp_path, monkeypatch):
 
 def test_the_end_of_a_long_sentence_is_read(align):
     start = "el camión pasó por el pueblo y siguió su camino, " * 70
-    comparison = align.compare(start + "hasta el observatorio", start + "hasta la panadería")
-    assert (comparison.unmatched1, comparison.unmatched2) == (["observatorio"], ["panadería"])
+    one, other = align.encoder.words([start + "hasta el observatorio", start + "hasta la panadería"])
+    assert len(one) == 703 and np.linalg.norm(one, axis=1).min() > 0 and not np.allclose(one[-1], other[-1], atol=0.1)
+    assert "no" in align.compare(start + "pero llegó", start + "pero no llegó").unmatched2
 
 
 def test_the_challenge_suite(align):

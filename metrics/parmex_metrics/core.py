@@ -71,6 +71,9 @@ def factorize(values: Any) -> tuple[Integers, list[str]]:
     if hasattr(values, "dictionary_encode"):  # Arrow does this without making a Python string for each row
         encoded = values.dictionary_encode(null_encoding="encode")
         codes, names = encoded.indices.to_numpy().astype(np.int64), encoded.dictionary.to_pylist()
+    elif hasattr(values, "factorize"):  # and so does pandas
+        codes, uniques = values.factorize(use_na_sentinel=False)
+        names = uniques.to_numpy(object, na_value=None).tolist()
     else:
         values = values.tolist() if hasattr(values, "tolist") else values
         code_of = {name: code for code, name in enumerate(dict.fromkeys(values))}

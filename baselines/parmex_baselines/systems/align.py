@@ -21,8 +21,8 @@ from ..alignment.matching import Match, Sentence
 from ..cards import About
 from ..comparison import Comparison
 from ..encoder import Encoder, unit, word_spans
-from ..parts import Array, Logistic, Perceptron, Projection
 from ..onnx_encoder import OnnxEncoder
+from ..parts import Array, Logistic, Perceptron, Projection
 from ..registry import SHIPPED
 from ..settings import MINILM, Settings
 from ..system import Context, Judge, System, as_sentences
