@@ -29,10 +29,10 @@ def unseen_lines():
     return list(lines), list(lines.values())
 
 
-def mined(lines, backend="torch"):
+def mined(lines, model="align"):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "lines.txt").write_text("\n".join(lines), encoding="utf-8")
-        time, found = seconds(parmex_baselines.mine, "align", Path(folder, "lines.txt"), backend=backend)
+        time, found = seconds(parmex_baselines.mine, model, Path(folder, "lines.txt"))
     return time, set(zip(found.pairs["line1"] - 1, found.pairs["line2"] - 1))
 
 
@@ -55,23 +55,24 @@ def quality():
     show(f"paraphrase_mining, at its best threshold ({ranked[best][0]:.3f})", right[best], best + 1)
 
 
-def growth(size):
+def growth(size, model):
     """One line in ten is another with a word added."""
     lines = made_up_sentences(size * 9 // 10, 6)
     planted = {(n, len(lines) + n) for n in range(size // 10)}
-    time, found = mined(lines + [f"pues {line}" for line in lines[: size // 10]], "onnx")
+    time, found = mined(lines + [f"pues {line}" for line in lines[: size // 10]], model)
     return time, len(found & planted) / len(planted)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="*", default=[10_000, 100_000])
-    sizes = parser.parse_args().sizes
+    parser.add_argument("--model", default="align", help="for the growth")
+    options = parser.parse_args()
     print(processor())
     quality()
-    for size in sizes:
-        (time, recall), peak = alone(growth, size)
+    for size in options.sizes:
+        (time, recall), peak = alone(growth, size, options.model)
         print(
-            f"{size:,} lines, onnx back end: {time:.0f} s, {peak:.0f} MB, {recall:.1%} of the planted copies found",
+            f"{size:,} lines: {time:.0f} s, {peak:.0f} MB, {recall:.1%} of the planted copies found",
             flush=True,
         )

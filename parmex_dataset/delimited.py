@@ -17,6 +17,7 @@ Opener = Callable[[], IO[bytes]]
 Rows = Iterator[tuple[int, list[Any]]]
 DELIMITERS = "\t;,|"
 HEAD_ROWS = 50
+LINES_LOOKED_AHEAD = 10_000
 HEAD_BYTES = 4_000_000
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_JSON_BYTES = 200_000_000
@@ -79,15 +80,30 @@ def delimited_rows(text: Text, chosen: Mapping[str, str]) -> Rows:
     names = [columns.known_names(_split(line, delimiter), chosen) for _, line in head]
     start, first = head[names.index(max(names)) if evidence(delimiter)[0] else 0]
     yield from ((n + 1, _split(line, delimiter)) for n, line in head if n < start)
-    width = first.count(delimiter)
-    # Where every line has the header's width, no quote hides a delimiter, so one that never closes is plain text.
-    if all(line.count(delimiter) == width or not line.strip() for line in islice(text.lines(), start, None)):
-        for number, line in islice(enumerate(text.lines(), 1), start, None):
-            yield number, [_unquoted(cell) if '"' in cell else cell for cell in line.rstrip("\r\n").split(delimiter)]
+    width, checked_to = first.count(delimiter), 0
+
+    def regular(line: str) -> bool:
+        return line.count(delimiter) == width or not line.strip()
+
+    for number, line in islice(enumerate(text.lines(), 1), start, None):
+        cells = line.rstrip("\r\n").split(delimiter)
+        if not regular(line):
+            break
+        if '"' in line:
+            unquoted = list(map(_unquoted, cells))
+            stray = any(old == new and old.lstrip().startswith('"') for old, new in zip(cells, unquoted))
+            # Where the lines keep the header's width, no quote hides a delimiter, so one that never closes is text.
+            if stray and number > checked_to:
+                checked_to = 2 * number + LINES_LOOKED_AHEAD
+                if not all(map(regular, islice(text.lines(), number, checked_to + LINES_LOOKED_AHEAD))):
+                    break
+            cells = unquoted
+        yield number, cells
+    else:
         return
+    start = number - 1
     lines = islice(text.lines(), start, None)
     reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
-    number = start + 1
     try:
         for row in reader:
             yield number, row

@@ -184,6 +184,11 @@ def test_what_we_write_is_read_back(tmp_path_factory, texts, kind):
     assert read_pairs(path).to_numpy().tolist() == frame.to_numpy().tolist()
 
 
+def test_a_file_is_not_read_to_its_end_before_it_is_refused(scored):
+    with pytest.raises(ParmexError, match="far more rows"):
+        scored("1\n" * 50_000 + "1" * 1_100_000)
+
+
 def test_limits_on_size_and_length(tmp_path, monkeypatch):
     pd.DataFrame({"sentence1": ["a" * 20_001], "sentence2": "b", "label": 1}).to_csv(tmp_path / "long.csv")
     with pytest.raises(ParmexError, match="line 2: a sentence is over the limit"):
