@@ -57,7 +57,7 @@ def quality():
 
 def growth(size, model):
     """One line in ten is another with a word added."""
-    lines = made_up_sentences(size * 9 // 10, 6)
+    lines = made_up_sentences(size * 9 // 10, 4)
     planted = {(n, len(lines) + n) for n in range(size // 10)}
     time, found = mined(lines + [f"pues {line}" for line in lines[: size // 10]], model)
     return time, len(found & planted) / len(planted)

@@ -1,14 +1,13 @@
 import random
 import unicodedata
 
-import huggingface_hub
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
 import parmex_baselines
 import parmex_dataset
-from conftest import SHARED, missing
+from conftest import CACHE, SHARED, missing
 from parmex_baselines import features, registry
 from parmex_baselines.alignment import edits, spanish
 from parmex_dataset import corpus
@@ -45,12 +44,11 @@ def test_a_verdict_depends_on_the_pair_alone(align, sample):
     )
 
 
-def test_the_onnx_back_end_agrees(align, sample, tmp_path, monkeypatch):
-    monkeypatch.setattr(huggingface_hub.utils._cache_assets, "HF_ASSETS_CACHE", str(tmp_path))
+def test_the_onnx_back_end_agrees(align, sample):
     first, second = features.sides(sample["test"][:60])
     probabilities = parmex_baselines.load("align", backend="onnx").score(first, second)
     assert np.abs(probabilities - align.score(first, second)).mean() < 0.005
-    assert len(list(tmp_path.rglob("*.onnx"))) == 1
+    assert len(list(CACHE.rglob("*.onnx"))) == 1
 
 
 def test_the_end_of_a_long_sentence_is_read(align):
