@@ -11,6 +11,7 @@ from hypothesis import settings
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
+STORED = ROOT / "tests" / "data" / "format-1"
 CACHE = Path(tempfile.mkdtemp(prefix="parmex-tests-"))
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -71,6 +72,14 @@ def align():
     except ParmexError:
         missing(MINILM)
     return system
+
+
+@pytest.fixture
+def float32(monkeypatch):
+    """For tests that compare probabilities exactly, on any processor."""
+    import torch
+
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
 
 
 @pytest.fixture(scope="session")

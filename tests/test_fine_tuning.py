@@ -15,11 +15,7 @@ from conftest import ROOT, python, two_processes
 from parmex_baselines import features, hardware, speedups, trainer
 from parmex_baselines.system import as_pairs
 
-
-@pytest.fixture(autouse=True)
-def float32(monkeypatch):
-    """These tests compare runs exactly, on any processor."""
-    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+pytestmark = pytest.mark.usefixtures("float32")
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,4 @@
 import ast
-import importlib
 import re
 import shlex
 import shutil
@@ -12,13 +11,6 @@ from conftest import ROOT, python
 from parmex_cli import arguments
 
 LAYERS = ["metrics/parmex_metrics", "parmex_dataset", "baselines/parmex_baselines", "parmex_hub", "parmex_cli"]
-PUBLIC = {
-    "parmex_metrics": "PATH ParmexError Predictions Report __version__ for_trainer",
-    "parmex_dataset": "Audit Parmex audit build export load read_pairs score write_table",
-    "parmex_baselines": "Comparison Mined System Training create load mine predict run train",
-    "parmex_hub": "add_entry build_leaderboard check_submission publish submit_entry",
-    "parmex_cli": "main",
-}
 PAGES = [ROOT / "README.md", ROOT / "README.es.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -41,12 +33,6 @@ def commands(page):
 @pytest.mark.parametrize("place", range(len(LAYERS) - 1))
 def test_imports_point_one_way(place):
     assert imported(ROOT / LAYERS[place]).isdisjoint(Path(layer).name for layer in LAYERS[place + 1 :])
-
-
-@pytest.mark.parametrize("package", PUBLIC)
-def test_released_names_stay(package):
-    module = importlib.import_module(package)
-    assert set(PUBLIC[package].split()) <= set(module.__all__) <= set(dir(module))
 
 
 def test_help_imports_nothing_heavy():

@@ -12,6 +12,16 @@ from parmex_dataset.scoring import distinct_names
 from parmex_metrics import ParmexError
 
 GOLD = "id,label\n7,1\n8,0\n9,1\n"
+USERS_PREDICTIONS = [
+    "bom-crlf.csv",
+    "clean.csv",
+    "labels-only.txt",
+    "lines.jsonl",
+    "probabilities.csv",
+    "submission-from-1.txt",
+    "submission-shuffled.txt",
+    "submission.zip",
+]
 PAIRS = [["El niño, al fin, durmió.", 'Dijo "ya" y se durmió.', 1], ["NA", "=null", 0]]
 
 
@@ -30,7 +40,7 @@ def test_the_files_that_users_brought(gold):
     inputs = SHARED / "inputs"
     if not inputs.is_dir():
         missing("The folder of users' files")
-    good = [path for path in inputs.iterdir() if not path.name.startswith(("gold", "bad", "README"))]
+    good = [inputs / name for name in USERS_PREDICTIONS]
     expected = {
         "f1": 2 / 3,
         "accuracy": 0.7,
@@ -40,7 +50,7 @@ def test_the_files_that_users_brought(gold):
         "f1_topic_pozole": 0.8,
     }
     report = score(good, gold=inputs / gold, resamples=100)
-    assert len(report.systems) == 8
+    assert len(report.systems) == len(USERS_PREDICTIONS)
     for scores in report.systems.values():
         assert {name: scores[name] for name in expected} == pytest.approx(expected)
     for name, message in [

@@ -1,0 +1,89 @@
+"""The PAR-MEX baseline with a stock `transformers.Trainer`: BETO, 4 epochs, Adam at 2e-5. Copy it and change it.
+
+python baselines/train_beto.py --out runs/beto --seed 0 --seed 1 --seed 2 --seed 3 --seed 4
+
+`parmex train beto` trains the same model faster on a CPU, and saves it as a parmex system with a fuller card.
+"""
+
+import argparse
+import statistics
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+import parmex_dataset
+import parmex_metrics
+from parmex_baselines import hardware, pretrained
+from parmex_baselines.trainer import last_whole_checkpoint
+
+
+def train(options: argparse.Namespace, data: Any, seed: int) -> float:
+    transformers.set_seed(seed)  # before loading, as the classifier's weights are random
+    tokenizer = pretrained.normalising_tokenizer(options.model)  # lower-cases, as the corpus is, in a pipeline too
+    model = pretrained.load(
+        transformers.AutoModelForSequenceClassification,
+        options.model,
+        id2label={0: "NP", 1: "P"},
+        label2id={"NP": 0, "P": 1},
+        dtype=torch.float32,
+    )
+    tokenizer.model_max_length = pretrained.max_tokens(model, tokenizer)
+    encoded = data.map(lambda rows: tokenizer(rows["sentence1"], rows["sentence2"], truncation=True), batched=True)
+    # A folder for each set-up, so that a run resumes only from its own checkpoints.
+    setup = (Path(options.model).name, options.config, options.epochs, options.learning_rate, options.batch_size, seed)
+    folder = options.out / "_".join(Path(str(value)).name for value in setup)
+    device = hardware.choose_device(None)
+    trainer = transformers.Trainer(
+        model=model,
+        args=transformers.TrainingArguments(
+            output_dir=str(folder),
+            num_train_epochs=options.epochs,
+            learning_rate=options.learning_rate,
+            per_device_train_batch_size=options.batch_size,
+            seed=seed,
+            use_cpu=device.type == "cpu",
+            bf16=hardware.has_native_bf16(device),
+            eval_strategy="epoch",
+            save_steps=100,
+            save_total_limit=2,
+            report_to="none",
+        ),
+        train_dataset=encoded["train"],
+        eval_dataset=encoded["validation"],
+        processing_class=tokenizer,
+        compute_metrics=parmex_metrics.for_trainer(data["validation"]),
+    )
+    trainer.train(resume_from_checkpoint=last_whole_checkpoint(folder))
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    trainer.create_model_card(language="es", finetuned_from=options.model, dataset=f"PAR-MEX ({options.config})")
+    trainer.compute_metrics = parmex_metrics.for_trainer(data["test"])
+    scores = trainer.predict(encoded["test"]).metrics
+    print(f"{options.model}, seed {seed}: test F1 {scores['test_f1']:.4f}; saved in {folder}")
+    return float(scores["test_f1"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--model", default="dccuchile/bert-base-spanish-wwm-uncased")
+    parser.add_argument("--config", default="official")
+    parser.add_argument("--out", type=Path, default=Path("runs/train_beto"))
+    parser.add_argument("--epochs", type=float, default=4)
+    parser.add_argument("--learning-rate", type=float, default=2e-5)
+    parser.add_argument("--batch-size", type=int, default=16)
+    parser.add_argument("--seed", type=int, action="append", help="repeat it for several runs")
+    options = parser.parse_args()
+    try:
+        data = parmex_dataset.load(options.config)
+        scores = [train(options, data, seed) for seed in options.seed or [0]]
+    except parmex_metrics.ParmexError as error:
+        parser.exit(2, f"{error}\n")
+    if len(scores) > 1:
+        print(f"Mean {statistics.mean(scores):.4f}, standard deviation {statistics.stdev(scores):.4f}")
+        print(f"The paper's best-of-{len(scores)}, which picks by test score: {max(scores):.4f}")
+
+
+if __name__ == "__main__":
+    main()
