@@ -15,8 +15,8 @@ import transformers
 
 import parmex_dataset
 import parmex_metrics
-from parmex_baselines import hardware, pretrained
-from parmex_baselines.trainer import last_whole_checkpoint
+from parmex_baselines.neural import devices, pretrained
+from parmex_baselines.neural.trainer import last_whole_checkpoint
 
 
 def train(options: argparse.Namespace, data: Any, seed: int) -> float:
@@ -34,7 +34,7 @@ def train(options: argparse.Namespace, data: Any, seed: int) -> float:
     # A folder for each set-up, so that a run resumes only from its own checkpoints.
     setup = (Path(options.model).name, options.config, options.epochs, options.learning_rate, options.batch_size, seed)
     folder = options.out / "_".join(Path(str(value)).name for value in setup)
-    device = hardware.choose_device(None)
+    device = devices.choose_device(None)
     trainer = transformers.Trainer(
         model=model,
         args=transformers.TrainingArguments(
@@ -44,7 +44,7 @@ def train(options: argparse.Namespace, data: Any, seed: int) -> float:
             per_device_train_batch_size=options.batch_size,
             seed=seed,
             use_cpu=device.type == "cpu",
-            bf16=hardware.has_native_bf16(device),
+            bf16=devices.has_native_bf16(device),
             eval_strategy="epoch",
             save_steps=100,
             save_total_limit=2,

@@ -4,10 +4,10 @@ import numpy as np
 
 import parmex_baselines
 from parmex_baselines import features
-from parmex_baselines.encoder import Encoder
-from parmex_baselines.settings import MINILM
-from parmex_baselines.system import as_pairs
-from parmex_dataset import corpus
+from parmex_baselines.base.inputs import as_pairs
+from parmex_baselines.base.settings import MINILM
+from parmex_baselines.neural.encoder import Encoder
+from parmex_dataset import catalog
 from parmex_metrics import Report
 
 
@@ -25,7 +25,7 @@ class RememberingEncoder(Encoder):
 
 
 def main():
-    train = as_pairs(corpus.load_pairs("official", "train"))
+    train = as_pairs(catalog.load_pairs("official", "train"))
     encoder, factors = RememberingEncoder(MINILM, depth=0.75), np.zeros((len(train), 2))
     for known, held_out in features.folds(train):
         system = parmex_baselines.create("align")

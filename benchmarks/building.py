@@ -5,7 +5,8 @@ import tempfile
 from pathlib import Path
 
 from measuring import alone, peak_megabytes, processor, seconds
-from parmex_dataset import build, gastronomy, sources
+from parmex_dataset import build
+from parmex_dataset.benchmark import gastronomy, sources
 
 
 def write_documents(root, times):

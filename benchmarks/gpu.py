@@ -5,14 +5,14 @@ import torch
 
 import parmex_baselines
 from measuring import MINILM, seconds
-from parmex_dataset import corpus
+from parmex_dataset import catalog
 
 
 def main():
     if not torch.cuda.is_available():
         print("There is no GPU, so nothing was measured.")
         return
-    test, train = corpus.load_pairs("official", "test"), corpus.load_pairs("official", "train")[:640]
+    test, train = catalog.load_pairs("official", "test"), catalog.load_pairs("official", "train")[:640]
     results = {}
     for device in ("cuda", "cpu"):
         align = parmex_baselines.load("align", device=device)

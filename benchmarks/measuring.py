@@ -46,7 +46,7 @@ def processor():
 
 def made_up_sentences(count, length=10, seed=0):
     """Distinct strings of Spanish words from the sample's documents."""
-    from parmex_dataset.configs import SAMPLE_DOCUMENTS
+    from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
 
     text = " ".join(path.read_text(encoding="utf-8") for path in sorted(SAMPLE_DOCUMENTS.rglob("*.txt")))
     words, chance = re.findall(r"[^\W\d]+", text.lower()), random.Random(seed)

@@ -10,13 +10,15 @@ import numpy as np
 import parmex_baselines
 from measuring import MINILM, alone, made_up_sentences, processor, seconds
 from parmex_baselines import features
-from parmex_dataset import corpus, gastronomy, pairing, sources
-from parmex_dataset.text import identity
+from parmex_dataset import catalog
+from parmex_dataset.benchmark import gastronomy, sources
+from parmex_dataset.construction import pairing
+from parmex_dataset.documents.normalisation import identity
 
 
 def unseen_lines():
     """Lines that `align` never saw, from original lines it never saw, each with the original lines it comes from."""
-    train = corpus.load_pairs("official", "train")
+    train = catalog.load_pairs("official", "train")
     seen = set(map(identity, features.sentences_of(train)))
     originals, rewritten = pairing.distinct_sentences(gastronomy.topics(sources.fetch(("gastronomy",))["gastronomy"]))
     lines = {original.text: original for original in originals if identity(original.text) not in seen}

@@ -11,9 +11,10 @@ import torch
 
 import parmex_baselines
 from measuring import MINILM, alone, processor, seconds
-from parmex_baselines import features, hardware, onnx_encoder
-from parmex_baselines.encoder import Encoder
-from parmex_dataset import corpus
+from parmex_baselines import features
+from parmex_baselines.neural import devices, onnx_encoder
+from parmex_baselines.neural.encoder import Encoder
+from parmex_dataset import catalog
 from parmex_metrics import core
 
 DISTINCT_PAIRS = 300
@@ -21,9 +22,9 @@ DISTINCT_PAIRS = 300
 
 def columns(distinct):
     if not distinct:
-        return features.sides(corpus.load_pairs("official", "test"))
+        return features.sides(catalog.load_pairs("official", "test"))
     # Each pair is two rewrites: in the first half mostly of one original line, so that the veto has its work too.
-    train = corpus.load_pairs("official", "train").query("label == 1").drop_duplicates("sentence2")
+    train = catalog.load_pairs("official", "train").query("label == 1").drop_duplicates("sentence2")
     lines = train.sort_values(["topic", "original_line"])["sentence2"].tolist()[: 2 * DISTINCT_PAIRS]
     first, second, half = lines[::2], lines[1::2], DISTINCT_PAIRS // 2
     return first, second[:half] + second[half:][::-1]
@@ -56,7 +57,7 @@ def align(distinct, backend):
     system.score(["hola"], ["buenos días"])
     time, scores = seconds(system.score, *both)
     if not distinct:
-        return time, f"F1 {core.compute(scores >= 0.5, corpus.load_pairs('official', 'test'))['f1']:.4f}"
+        return time, f"F1 {core.compute(scores >= 0.5, catalog.load_pairs('official', 'test'))['f1']:.4f}"
     if backend != "torch":
         return time, ""
     tokens = sum(map(len, system.encoder.tokenizer(both[0] + both[1])["input_ids"]))
@@ -65,7 +66,7 @@ def align(distinct, backend):
 
 
 def matmul_rate():
-    kind = torch.bfloat16 if hardware.has_native_bf16(torch.device("cpu")) else torch.float32
+    kind = torch.bfloat16 if devices.has_native_bf16(torch.device("cpu")) else torch.float32
     matrix = torch.randn(2048, 2048).to(kind)
     return 2 * 2048**3 / min(seconds(torch.mm, matrix, matrix)[0] for _ in range(5))
 

@@ -5,8 +5,10 @@ import sys
 from pathlib import Path
 
 from parmex_hub import entries
-from parmex_metrics import Report, layout, published
-from parmex_metrics.sections import interval, number
+from parmex_metrics import Report
+from parmex_metrics.report import published
+from parmex_metrics.report.sections import interval, number
+from parmex_metrics.support import layout
 
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
 TEAMS = {

@@ -10,9 +10,10 @@ from sklearn.metrics import f1_score
 
 import parmex_metrics
 from measuring import processor, seconds
-from parmex_dataset import corpus
-from parmex_metrics import core, resampling
-from parmex_metrics.report import related_groups
+from parmex_dataset import catalog
+from parmex_metrics import core
+from parmex_metrics.report import resampling
+from parmex_metrics.report.frames import related_groups
 
 
 def best(function, *args, **kwargs):
@@ -76,4 +77,4 @@ def metric(test, random):
 if __name__ == "__main__":
     print(processor())
     for benchmark in (intervals, metric):
-        benchmark(corpus.load_pairs("official", "test"), np.random.default_rng(0))
+        benchmark(catalog.load_pairs("official", "test"), np.random.default_rng(0))

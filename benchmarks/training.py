@@ -8,16 +8,16 @@ import transformers
 
 import parmex_baselines
 from measuring import MINILM, alone, processor, seconds
-from parmex_baselines import hardware, trainer
-from parmex_baselines.system import as_pairs
-from parmex_dataset import corpus
+from parmex_baselines.base.inputs import as_pairs
+from parmex_baselines.neural import devices, trainer
+from parmex_dataset import catalog
 
 BATCH = 16
 CPU = torch.device("cpu")
 
 
 def measure(model, steps, flags):
-    pairs = as_pairs(corpus.load_pairs("official", "train").sample(steps * BATCH, random_state=0))
+    pairs = as_pairs(catalog.load_pairs("official", "train").sample(steps * BATCH, random_state=0))
     system = parmex_baselines.create("beto", model=model)
     system._start()
     examples = trainer._examples(system.tokenizer, pairs)
@@ -50,7 +50,7 @@ def main():
         ("stock", options.steps, {}),
         ("stock, grouped by length", options.steps, grouping),
     ]
-    if hardware.has_native_bf16(CPU):  # emulated, a step takes about a minute
+    if devices.has_native_bf16(CPU):  # emulated, a step takes about a minute
         runs.append(("stock, grouped and bf16", options.steps, grouping | {"bf16": True}))
     ours = None
     for name, steps, flags in runs:

@@ -13,7 +13,7 @@ BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 
 def _printable(message: str) -> str:
-    from parmex_metrics.escaping import terminal
+    from parmex_metrics.support.escaping import terminal
 
     return "\n".join(map(terminal, message.split("\n")))
 

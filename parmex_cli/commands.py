@@ -5,8 +5,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from parmex_metrics import ParmexError, Report, files, layout
-from parmex_metrics import plot as plotting
+from parmex_metrics import ParmexError, Report
+from parmex_metrics.report import plot as plotting
+from parmex_metrics.support import files, layout
 
 logger = logging.getLogger("parmex")
 DOCUMENTS_SHOWN = 10
@@ -24,13 +25,13 @@ def _show(report: Report, format: str, plot: str | None, brief: bool) -> None:
 
 
 def _check_tables(outputs: list[str | None], inputs: list[str | None]) -> None:
-    from parmex_dataset import writing
+    from parmex_dataset import tables
 
     named = [path for path in outputs if path]
     if len({Path(path).resolve() for path in named}) < len(named):
         raise ParmexError(f"{named[0]} is named for two outputs. Give each its own file.")
     for path in named:
-        writing.check(path, [source for source in inputs if source])
+        tables.check(path, [source for source in inputs if source])
 
 
 def _with_settings(options: dict[str, Any], reserved: str) -> dict[str, Any]:
@@ -118,9 +119,9 @@ def export(**options: Any) -> None:
 
 
 def build(**options: Any) -> None:
-    from parmex_dataset import building
+    from parmex_dataset import catalog
 
-    _say(layout.as_text([building.counts_table(building.build(**options))]))
+    _say(layout.as_text([catalog.counts_table(catalog.build(**options))]))
     _wrote(options["out"])
 
 

@@ -8,18 +8,18 @@ from typing import Any
 
 import datasets
 
-from . import sources
-from .configs import CONFIGS
-from .pairing import Row
+from . import benchmark
+from .benchmark import CONFIGS
+from .construction.pairing import Row
 
-RULES = ("configs", "documents", "gastronomy", "leak_free", "pairing", "release", "text")
+RULES = ("benchmark", "construction", "documents")  # the subpackages whose code decides the rows
 
 
 @cache
 def _fingerprint() -> str:
     """A hash of the sources and the rules. Without it, `datasets` would serve an outdated cache."""
-    code = [Path(__file__).with_name(f"{module}.py") for module in RULES]
-    data = sorted(path for path in sources.DATA.rglob("*") if path.is_file())
+    code = sorted(path for folder in RULES for path in Path(__file__).with_name(folder).glob("*.py"))
+    data = sorted(path for path in benchmark.DATA.rglob("*") if path.is_file())
     return hashlib.sha256(b"".join(path.read_bytes() for path in code + data)).hexdigest()[:16]
 
 
@@ -36,7 +36,7 @@ class Parmex(datasets.GeneratorBasedBuilder):
 
     def _split_generators(self, dl_manager: datasets.DownloadManager) -> list[datasets.SplitGenerator]:
         config = CONFIGS[self.config.name]
-        splits = config.make(sources.fetch(config.sources, dl_manager))
+        splits = config.make(benchmark.fetch(config.sources, dl_manager))
         return [datasets.SplitGenerator(name=name, gen_kwargs={"rows": rows}) for name, rows in splits.items()]
 
     def _generate_examples(self, rows: list[Row]) -> Iterator[tuple[int, Row]]:

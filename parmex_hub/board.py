@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parmex_metrics import Report, core, published, resampling
-from parmex_metrics.report import RESAMPLES, related_groups, revision
+from parmex_metrics import Report, core
+from parmex_metrics.report import RESAMPLES, published, related_groups, resampling, revision
 
 from .entries import TRACKS, Entry
 

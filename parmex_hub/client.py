@@ -10,7 +10,8 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.hf_api import RepoFile
 
-from parmex_metrics import ParmexError, __version__, files
+from parmex_metrics import ParmexError, __version__
+from parmex_metrics.support import files
 
 from .repositories import Repository
 

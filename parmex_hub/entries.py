@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parmex_baselines.registry import SYSTEMS
-from parmex_dataset import corpus
-from parmex_dataset.columns import listed, plain
-from parmex_dataset.configs import CONFIGS
-from parmex_dataset.predictions import read_predictions
-from parmex_metrics import ParmexError, Predictions, __version__, escaping, files, published
-from parmex_metrics.report import revision
+from parmex_baselines.base.registry import SYSTEMS
+from parmex_dataset import catalog
+from parmex_dataset.benchmark import CONFIGS
+from parmex_dataset.scoring import read_predictions
+from parmex_dataset.tables import listed, plain
+from parmex_metrics import ParmexError, Predictions, __version__
+from parmex_metrics.report import published, revision
+from parmex_metrics.support import escaping, files
 
 logger = logging.getLogger("parmex")
 FORMAT_VERSION = 1
@@ -80,7 +81,7 @@ class Entry:
 def test_split(config: Any) -> pd.DataFrame:
     if not isinstance(config, str) or config not in CONFIGS:
         raise ParmexError(f"The leaderboard has no config {config!r}. There are: {', '.join(CONFIGS)}.")
-    return corpus.load_pairs(config, "test")
+    return catalog.load_pairs(config, "test")
 
 
 def _check(entry: Entry) -> None:

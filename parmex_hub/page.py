@@ -11,8 +11,9 @@ import jinja2
 import pandas as pd
 
 from parmex_dataset import write_table
-from parmex_dataset.configs import CONFIGS
-from parmex_metrics import __version__, files
+from parmex_dataset.benchmark import CONFIGS
+from parmex_metrics import __version__
+from parmex_metrics.support import files
 
 from . import repositories
 from .board import Board, board

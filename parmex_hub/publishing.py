@@ -9,8 +9,9 @@ from pathlib import Path
 
 from huggingface_hub import HfApi
 
-from parmex_dataset.exporting import write_repository
-from parmex_metrics import ParmexError, files
+from parmex_dataset.catalog import write_repository
+from parmex_metrics import ParmexError
+from parmex_metrics.support import files
 
 from . import client, page, repositories
 from .entries import entry_folders, read_entry

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import parmex_metrics
-from parmex_baselines import cards, registry
-from parmex_baselines.system import FORMAT_VERSION, MANIFEST
-from parmex_metrics import ParmexError, files
+from parmex_baselines.base import FORMAT_VERSION, MANIFEST, cards, registry
+from parmex_metrics import ParmexError
+from parmex_metrics.support import files
 
 DATASET, METRIC, LEADERBOARD = "parmex", "parmex_metrics", "parmex-leaderboard"
 METRIC_PAGE = """<!doctype html>

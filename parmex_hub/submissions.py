@@ -7,8 +7,9 @@ from typing import Any
 import pandas as pd
 from huggingface_hub import CommitOperationAdd
 
-from parmex_dataset.columns import listed
-from parmex_metrics import ParmexError, Report, files
+from parmex_dataset.tables import listed
+from parmex_metrics import ParmexError, Report
+from parmex_metrics.support import files
 
 from . import client
 from .entries import MAX_ENTRY_BYTES, OURS, make_entry, read_entry

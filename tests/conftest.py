@@ -49,16 +49,16 @@ def upstream():
 
 @pytest.fixture(scope="session")
 def official(upstream):
-    from parmex_dataset import corpus
+    from parmex_dataset import catalog
 
-    return corpus.load_splits("official")
+    return catalog.load_splits("official")
 
 
 @pytest.fixture(scope="session")
 def sample():
-    from parmex_dataset import corpus
+    from parmex_dataset import catalog
 
-    return corpus.load_splits("sample")
+    return catalog.load_splits("sample")
 
 
 @pytest.fixture(scope="session")
@@ -95,7 +95,7 @@ def tiny(tmp_path_factory, sample):
     """A BERT of two narrow layers, with random weights and the sample's words as its vocabulary."""
     import transformers
 
-    from parmex_dataset.text import normalise, words
+    from parmex_dataset.documents.normalisation import normalise, words
 
     folder = tmp_path_factory.mktemp("models") / "tiny-bert"
     known = {

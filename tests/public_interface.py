@@ -59,7 +59,7 @@ def flags(parser):
 def named_things():
     import parmex_baselines
     import parmex_dataset
-    from parmex_baselines.registry import SYSTEMS
+    from parmex_baselines.base.registry import SYSTEMS
     from parmex_metrics import Report
 
     yield from (f"config {config.name}" for config in parmex_dataset.Parmex.BUILDER_CONFIGS)

@@ -35,7 +35,7 @@ def test_the_shipped_align_keeps_its_answers(released, float32, align):
 
 def test_the_lexicon_that_stored_systems_were_fitted_with_is_unchanged():
     """Most of its words are in no pair above. A system that needs other words gets a lexicon of its own."""
-    from parmex_baselines.alignment import spanish
+    from parmex_baselines.features.alignment import spanish
 
     lists = {name: sorted(value) for name, value in vars(spanish).items() if name.isupper() and name != "DATA"}
     content = json.dumps([spanish.contrasts(), lists, spanish.COUNTING_WORDS], sort_keys=True)

@@ -1,12 +1,11 @@
 """Paraphrase detectors: the task's baseline, the teams' systems, `align`, and any model of your own."""
 
-from .comparison import Comparison
-from .loading import load
-from .mining import Mined, mine
-from .predicting import predict
-from .registry import create
-from .running import run
-from .system import System
-from .training import Training, train
+from pathlib import Path
+
+from .base import Comparison, System
+from .base.registry import create
+from .workflows import Mined, Training, load, mine, predict, run, train
 
 __all__ = ["Comparison", "Mined", "System", "Training", "create", "load", "mine", "predict", "run", "train"]
+
+__path__.append(str(Path(__file__).with_name("compat")))  # its modules are imported as if they stood here

@@ -1,7 +1,7 @@
 """The organisers' baseline."""
 
-from ..cards import About
-from ..finetuned import FineTuned
+from ..base.cards import About
+from .fine_tuned import FineTuned
 
 
 class Beto(FineTuned):

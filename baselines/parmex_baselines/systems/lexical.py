@@ -7,9 +7,9 @@ from rapidfuzz import fuzz
 from parmex_metrics.core import Floats
 
 from .. import features
-from ..cards import About
-from ..parts import Array, Forest
-from ..system import Context, System
+from ..base import Context, System
+from ..base.cards import About
+from ..estimators import Array, Forest
 
 
 class Lexical(System):

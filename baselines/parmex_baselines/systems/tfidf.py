@@ -5,9 +5,9 @@ import pandas as pd
 from parmex_metrics.core import Floats
 
 from .. import features
-from ..cards import About
-from ..parts import Logistic
-from ..system import Context, System
+from ..base import Context, System
+from ..base.cards import About
+from ..estimators import Logistic
 
 
 class Tfidf(System):

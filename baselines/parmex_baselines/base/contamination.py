@@ -1,0 +1,35 @@
+"""Noticing that a system is asked to judge the pairs it was trained on."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parmex_dataset.documents import identity
+
+TOLERATED_SHARE = 0.01
+Hashes = NDArray[np.uint64]
+
+
+def pair_hashes(sentences1: Sequence[str], sentences2: Sequence[str]) -> Hashes:
+    """The same for a pair in either order, case or punctuation."""
+    keys = {sentence: identity(sentence) for sentence in {*sentences1, *sentences2}}
+    pairs = ("\n".join(sorted((keys[a], keys[b]))).encode(errors="replace") for a, b in zip(sentences1, sentences2))
+    return np.frombuffer(b"".join(hashlib.blake2b(pair, digest_size=8).digest() for pair in pairs), "<u8")
+
+
+def count_seen(trained: Hashes, sentences1: Sequence[str], sentences2: Sequence[str]) -> int:
+    if not len(trained):
+        return 0
+    hashes = pair_hashes(sentences1, sentences2)
+    return int((trained[np.searchsorted(trained, hashes).clip(max=len(trained) - 1)] == hashes).sum())
+
+
+def warnings(name: str, seen: int, total: int) -> list[str]:
+    if seen <= TOLERATED_SHARE * total:
+        return []
+    return [
+        f"{name} was trained on {seen / total:.1%} of these pairs ({seen:,} of {total:,}), so its scores on them are "
+        "too high. Train it again on this corpus's own training split."
+    ]

@@ -1,0 +1,36 @@
+"""Checking and normalising the sentences that a system is given."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from parmex_dataset.documents import MAX_SENTENCE_CHARACTERS, normalise, tidy
+from parmex_metrics import ParmexError, core
+from parmex_metrics.report import as_frame
+
+
+def as_sentences(values: Iterable[str], column: str, keep_case: bool = False) -> list[str]:
+    """Checked and normalised."""
+    if isinstance(values, str):
+        raise ParmexError(f"Give {column} as a list of sentences, not as one string.")
+    sentences = list(values)
+    normal: dict[str, str] = {}
+    for index, sentence in enumerate(sentences):
+        if not isinstance(sentence, str):
+            raise ParmexError(f"{column} at index {index} is not text: {sentence!r}.")
+        if len(sentence) > MAX_SENTENCE_CHARACTERS:
+            raise ParmexError(f"{column} at index {index} is over the limit of {MAX_SENTENCE_CHARACTERS:,} characters.")
+        if sentence not in normal:
+            normal[sentence] = tidy(sentence) if keep_case else normalise(sentence)
+        if not normal[sentence]:
+            raise ParmexError(f"{column} at index {index} is empty.")
+    return [normal[sentence] for sentence in sentences]
+
+
+def as_pairs(pairs: Any, keep_case: bool = False) -> pd.DataFrame:
+    frame = as_frame(pairs)
+    if missing := [name for name in ("sentence1", "sentence2", "label") if name not in frame]:
+        raise ParmexError(f"Training pairs need sentence1, sentence2 and label, and these have no {missing[0]}.")
+    sentences = {name: as_sentences(frame[name], name, keep_case) for name in ("sentence1", "sentence2")}
+    return frame.assign(**sentences, label=core.as_labels(frame["label"].to_numpy(), "labels").astype(int))

@@ -1,0 +1,40 @@
+"""The systems by name. A system's module is imported only when it is asked for."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from parmex_metrics import ParmexError
+from parmex_metrics.support import extras
+
+if TYPE_CHECKING:
+    from .system import System
+
+SHIPPED = Path(__file__).parents[1] / "data" / "align"  # the trained `align` that comes with the package
+# name: (module and class, the extras that it needs)
+SYSTEMS = {
+    "tfidf": ("tfidf.Tfidf", ()),
+    "lexical": ("lexical.Lexical", ()),
+    "align": ("align.system.Align", ("neural",)),
+    "beto": ("beto.Beto", ("neural",)),
+    "tage": ("teams.tage.Tage", ("neural",)),
+    "tu-par": ("teams.tu_par.TuPar", ("neural",)),
+    "gan-bert": ("teams.gan_bert.GanBert", ("neural",)),
+    "abu": ("teams.abu.Abu", ("neural", "spacy")),
+    "frscic": ("teams.frscic.Frscic", ("neural", "spacy")),
+    "uc3m": ("teams.uc3m.Uc3m", ("neural",)),
+}
+
+
+def system_class(name: str) -> "type[System]":
+    if name not in SYSTEMS:
+        raise ParmexError(f"There is no system {name!r}. There are: {', '.join(SYSTEMS)}.")
+    place, needs = SYSTEMS[name]
+    extras.require(f"The system {name}", *needs)
+    module, _, kind = place.rpartition(".")
+    return getattr(import_module(f"..systems.{module}", __package__), kind)
+
+
+def create(name: str, *, device: str | None = None, **settings: Any) -> "System":
+    """An untrained system."""
+    return system_class(name)(device=device, **settings)

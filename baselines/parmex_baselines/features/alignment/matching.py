@@ -1,0 +1,103 @@
+"""Two sentences word against word."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from ...estimators import Array
+from . import spanish
+
+NEGATION_REACH = 2  # content words
+FULL_MATCH, NO_MATCH = 0.6, 0.2  # cosines above and below which a word is plainly found or plainly missing
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    text: str
+    words: list[str]
+    vectors: Array  # whitened, of unit length
+    weights: Array  # they add up to 1
+
+    @cached_property
+    def plain(self) -> list[str]:
+        return [spanish.unaccented(word) for word in self.words]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return ["#" if spanish.is_number(word) else spanish.key(word) for word in self.words]
+
+    @cached_property
+    def content(self) -> list[int]:
+        return [i for i, word in enumerate(self.plain) if word not in spanish.FUNCTION_WORDS] or [0]
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        return spanish.numbers(self.text)
+
+    @cached_property
+    def negators(self) -> list[int]:
+        following = [*self.plain[1:], ""]
+        return [
+            i
+            for i, word in enumerate(self.plain)
+            if word in spanish.NEGATORS and following[i] not in spanish.NOT_NEGATING
+        ]
+
+    @cached_property
+    def negated(self) -> set[int]:
+        starts = np.searchsorted(self.content, self.negators)
+        return {i for start in starts for i in self.content[start : start + NEGATION_REACH]}
+
+    @cached_property
+    def markers(self) -> list[str]:
+        """The preposition that governs each word, if any. It is the best sign of a noun's role without a parser."""
+        markers, current, last = [], "", ""
+        for word in self.plain:
+            markers.append(current)
+            if word in spanish.PREPOSITIONS:
+                current = {"al": "a", "del": "de"}.get(word, word)
+            elif word in spanish.CONJUNCTIONS:
+                current = last
+            elif word not in spanish.ARTICLES:
+                current, last = "", current
+        return markers
+
+    @cached_property
+    def is_passive(self) -> bool:
+        participles = (
+            i
+            for i, word in enumerate(self.plain)
+            if word.rstrip("s").endswith(("ado", "ada", "ido", "ida", "to", "ta", "cho", "cha"))
+        )
+        return any(
+            spanish.FORMS_OF_SER.intersection(self.plain[max(0, i - 2) : i]) and "por" in self.plain[i:]
+            for i in participles
+        )
+
+
+class Match:
+    def __init__(self, first: Sentence, second: Sentence) -> None:
+        self.first, self.second = first, second
+        self.cosines = first.vectors @ second.vectors.T
+        self.best = self.cosines.max(axis=1), self.cosines.max(axis=0)
+
+    def similarity(self) -> list[float]:
+        """How well the words find counterparts: plainly, counting mutual choices alone, and with the cosines capped."""
+        (forward, backward), weights = self.best, (self.first.weights, self.second.weights)
+        mutual = (self.cosines == forward[:, None]) & (self.cosines == backward)
+        views = [
+            (forward, backward),
+            (forward * mutual.any(axis=1), backward * mutual.any(axis=0)),
+            (forward.clip(NO_MATCH, FULL_MATCH), backward.clip(NO_MATCH, FULL_MATCH)),
+        ]
+        return [float(one @ weights[0] + other @ weights[1]) / 2 for one, other in views]
+
+    @cached_property
+    def links(self) -> list[tuple[int, int]]:
+        """Content words paired one to one, in the order of the first sentence."""
+        rows, columns = self.first.content, self.second.content
+        same = np.array([self.first.keys[i] for i in rows])[:, None] == np.array([self.second.keys[j] for j in columns])
+        chosen = linear_sum_assignment(self.cosines[np.ix_(rows, columns)] + 0.3 * same, maximize=True)
+        return [(rows[i], columns[j]) for i, j in zip(*chosen)]

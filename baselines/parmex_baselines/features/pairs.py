@@ -1,0 +1,82 @@
+"""Measures of a pair from those of its two sentences."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Indel
+from scipy import sparse
+from sklearn.model_selection import GroupKFold
+from sklearn.preprocessing import normalize
+
+from parmex_dataset.documents import words
+from parmex_metrics.core import Floats
+from parmex_metrics.report import related_groups
+
+from ..estimators import Array, Idf
+from .terms import word_weights
+
+
+def sentences_of(pairs: pd.DataFrame) -> list[str]:
+    return list(dict.fromkeys([*pairs["sentence1"], *pairs["sentence2"]]))
+
+
+def sides(pairs: pd.DataFrame) -> tuple[list[str], list[str]]:
+    return pairs["sentence1"].tolist(), pairs["sentence2"].tolist()
+
+
+class Pairs:
+    """Pairs as places in a list of distinct sentences, so that each sentence is analysed once."""
+
+    def __init__(self, sentences1: Sequence[str], sentences2: Sequence[str]) -> None:
+        place = {sentence: index for index, sentence in enumerate(dict.fromkeys([*sentences1, *sentences2]))}
+        self.sentences = list(place)
+        self.first, self.second = (np.array([place[s] for s in side], int) for side in (sentences1, sentences2))
+
+    def dot(self, vectors: Any, others: Any = None) -> Floats:
+        """Of each pair's rows; the cosine, if they are unit vectors."""
+        first, second = vectors[self.first], (vectors if others is None else others)[self.second]
+        product = first.multiply(second) if sparse.issparse(first) else first * second
+        return np.asarray(product.sum(axis=1), float).ravel()
+
+    def jaccard(self, vectors: sparse.csr_matrix) -> Floats:
+        shared, sizes = self.dot(vectors.sign()), np.diff(vectors.indptr)
+        return shared / np.maximum(sizes[self.first] + sizes[self.second] - shared, 1)
+
+    def coverage(self, vectors: sparse.csr_matrix) -> tuple[Floats, Floats]:
+        """The share of each sentence's weight that the other has too: the lesser share, then the greater."""
+        shares, present = normalize(vectors, "l1"), vectors.sign()
+        forward, backward = self.dot(shares, present), self.dot(present, shares)
+        return np.minimum(forward, backward), np.maximum(forward, backward)
+
+    def fuzzy(self, scorer: Any = fuzz.ratio) -> Floats:
+        texts = np.array(self.sentences, object)
+        return process.cpdist(texts[self.first], texts[self.second], scorer=scorer).astype(float) / 100
+
+    def spelling_matches(self, idf: Idf) -> tuple[Floats, Floats]:
+        """Like `coverage`, but a word also counts for one that is spelt nearly the same."""
+        own = [words(sentence) or [sentence] for sentence in self.sentences]
+        weights = [word_weights(sentence, idf) for sentence in own]
+        shares = np.empty((2, len(self.first)))
+        for n, (a, b) in enumerate(zip(self.first, self.second)):
+            alike = process.cdist(own[a], own[b], scorer=Indel.normalized_similarity, score_cutoff=0.7)
+            shares[:, n] = alike.max(axis=1) @ weights[a], alike.max(axis=0) @ weights[b]
+        return shares.min(axis=0), shares.max(axis=0)
+
+    def lengths(self) -> tuple[Array, Array]:
+        """In words: the shorter sentence, then the longer."""
+        sizes = np.array([max(1, len(words(sentence))) for sentence in self.sentences])
+        return np.minimum(sizes[self.first], sizes[self.second]), np.maximum(sizes[self.first], sizes[self.second])
+
+
+def folds(pairs: pd.DataFrame, most: int = 5) -> list[tuple[Array, Array]]:
+    """Cross-validation that keeps together the pairs of one original line."""
+    groups, _ = related_groups(pairs)
+    return list(GroupKFold(min(most, groups.max() + 1)).split(pairs, groups=groups))
+
+
+def dissimilar_positives(labels: Array, similarity: Floats, share: float) -> Array:
+    """Marks the least similar `share` of the paraphrases, which some teams took for noise."""
+    return (labels == 1) & (similarity < np.quantile(similarity[labels == 1], min(share, 0.5)))

@@ -1,0 +1,74 @@
+"""Loading pretrained models and tokenizers, without running any code that comes with them."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import transformers
+from safetensors import SafetensorError
+from tokenizers import Regex, normalizers
+
+from parmex_dataset.documents import INVISIBLE
+from parmex_metrics import ParmexError
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Hide the library's bars and its report on new classifier weights, and restore the user's settings after."""
+    log = transformers.utils.logging
+    verbosity = log.get_verbosity()
+    log.set_verbosity_error()
+    hook = log.set_tqdm_hook(lambda factory, args, kwargs: factory(*args, **kwargs | {"disable": True}))
+    try:
+        yield
+    finally:
+        log.set_verbosity(verbosity)
+        log.set_tqdm_hook(hook)
+
+
+@contextmanager
+def loading(name: str, flag: str = "--model") -> Iterator[None]:
+    try:
+        with quiet():
+            yield
+    except ParmexError:
+        raise
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise ParmexError(
+            f"The model {name} cannot be downloaded or read. Name another Hub id or a folder with {flag}. ({cause})"
+        ) from error
+
+
+def load(loader: Any, name: str, flag: str = "--model", **options: Any) -> Any:
+    with loading(name, flag):
+        return loader.from_pretrained(name, trust_remote_code=False, **options)
+
+
+def normalising_tokenizer(name: str) -> Any:
+    """The model's tokenizer with our normalisation built in, so that a plain pipeline applies it too."""
+    original = load(transformers.AutoTokenizer, name)
+    backend = original.backend_tokenizer
+    ours = [normalizers.Replace(Regex(INVISIBLE), ""), normalizers.NFKC(), normalizers.Lowercase()]
+    spaces = [normalizers.Replace(Regex(r"\s+"), " "), normalizers.Strip()]
+    backend.normalizer = normalizers.Sequence(ours + spaces + ([backend.normalizer] if backend.normalizer else []))
+    # A model's own tokenizer class would rebuild the normaliser on loading, and lose ours.
+    return transformers.PreTrainedTokenizerFast(
+        tokenizer_object=backend,
+        model_input_names=original.model_input_names,
+        model_max_length=original.model_max_length,
+        **original.special_tokens_map,
+    )
+
+
+def warn_of_cuts(token_ids: list[list[int]], limit: int, what: str) -> None:
+    if cut := sum(len(ids) >= limit for ids in token_ids):
+        logging.getLogger("parmex").warning(f"{cut:,} {what} reach the model's {limit} tokens, and are cut there.")
+
+
+def max_tokens(model: Any, tokenizer: Any) -> int:
+    positions = getattr(model.config, "max_position_embeddings", None) or 512
+    # RoBERTa's family counts positions from after the padding index.
+    offset = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", None)
+    return int(min(tokenizer.model_max_length, positions - (0 if offset is None else offset + 1)))

@@ -1,0 +1,140 @@
+"""The one `transformers.Trainer` set-up that every fine-tuned system shares."""
+
+import json
+import logging
+import tempfile
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import torch
+import transformers
+
+import parmex_metrics
+from parmex_metrics import ParmexError
+
+from . import devices, pretrained, speedups
+
+logger = logging.getLogger("parmex")
+STEPS_BETWEEN_CHECKPOINTS = 100
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: float
+    learning_rate: float
+    batch_size: int
+    seed: int
+
+
+def tokenize(tokenizer: Any, sentences1: list[str], sentences2: list[str]) -> list[dict[str, Any]]:
+    encoded = tokenizer(sentences1, sentences2, truncation=True)
+    pretrained.warn_of_cuts(encoded["input_ids"], tokenizer.model_max_length, "pairs")
+    return [dict(zip(encoded, values)) for values in zip(*encoded.values())]
+
+
+def _examples(tokenizer: Any, pairs: pd.DataFrame) -> list[dict[str, Any]]:
+    encoded = tokenize(tokenizer, pairs["sentence1"].tolist(), pairs["sentence2"].tolist())
+    return [example | {"labels": int(label)} for example, label in zip(encoded, pairs["label"])]
+
+
+class _Trainer(transformers.Trainer):
+    def _get_train_sampler(self, train_dataset: Any = None) -> speedups.LengthGroupedOrder:
+        # The Trainer's own grouping flag also reorders evaluation, which would misalign topics and levels.
+        lengths = [len(example["input_ids"]) for example in self.train_dataset]
+        size = self.args.train_batch_size * self.args.world_size
+        return speedups.LengthGroupedOrder(lengths, size, self.args.seed, lambda: int(self.state.epoch or 0))
+
+    def compute_loss(self, *args: Any, **kwargs: Any) -> Any:
+        with speedups.CheapDropout() if self.args.use_cpu else ExitStack():
+            return super().compute_loss(*args, **kwargs)
+
+
+class _Progress(transformers.ProgressCallback):
+    """The usual bar, with the scores on standard error instead of standard output."""
+
+    def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **kwargs: Any) -> None:
+        if state.is_world_process_zero and "eval_f1" in logs:
+            logger.info(f"Epoch {state.epoch:.3g}: validation F1 {logs['eval_f1']:.4f}")
+
+
+def last_whole_checkpoint(folder: Path) -> str | None:
+    """A run may be killed while it saves. The state file is written last, so it marks a whole checkpoint."""
+    steps = {}
+    for state in folder.glob("checkpoint-*/trainer_state.json"):
+        try:
+            steps[json.loads(state.read_bytes())["global_step"]] = str(state.parent)
+        except ValueError:
+            continue
+    return steps[max(steps)] if steps else None
+
+
+def _arguments(schedule: Schedule, device: torch.device, folder: Path, save: bool, evaluate: bool) -> Any:
+    arguments = transformers.TrainingArguments(
+        output_dir=str(folder),
+        num_train_epochs=schedule.epochs,
+        learning_rate=schedule.learning_rate,
+        weight_decay=0.0,  # which makes AdamW plain Adam
+        optim="adamw_torch_fused",
+        seed=schedule.seed,
+        use_cpu=device.type == "cpu",
+        bf16=devices.has_native_bf16(device),
+        eval_strategy="epoch" if evaluate else "no",
+        save_strategy="steps" if save else "no",
+        save_steps=STEPS_BETWEEN_CHECKPOINTS,
+        save_total_limit=2,
+        logging_steps=10,
+        label_names=["labels"],
+        remove_unused_columns=False,
+        dataloader_pin_memory=device.type == "cuda",
+        report_to="none",
+    )
+    # The batch size is that of the whole job, so that more processes change the speed and not the result.
+    arguments.per_device_train_batch_size, rest = divmod(schedule.batch_size, arguments.world_size)
+    if rest:
+        raise ParmexError(f"--batch-size must be a multiple of the number of processes, {arguments.world_size}.")
+    return arguments
+
+
+def fine_tune(
+    model: Any,
+    tokenizer: Any,
+    train: pd.DataFrame,
+    validation: pd.DataFrame | None,
+    schedule: Schedule,
+    device: torch.device,
+    checkpoints: Path | None = None,
+    wrapper: torch.nn.Module | None = None,
+) -> list[dict[str, float]]:
+    """Train `model` in place, through `wrapper` if that adds a loss of its own. Returns the Trainer's log."""
+    train_examples = _examples(tokenizer, train)
+    validation_examples = [] if validation is None else _examples(tokenizer, validation)
+    token_ids = chain.from_iterable(example["input_ids"] for example in train_examples + validation_examples)
+    with ExitStack() as stack:
+        folder = checkpoints or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        stack.enter_context(pretrained.quiet())
+        stack.enter_context(speedups.only_used_embeddings(model, chain(token_ids, [tokenizer.pad_token_id])))
+        stack.enter_context(speedups.only_first_token_at_the_top(model))
+        if device.type == "cpu":  # with dropout, the default attention falls back to a slow float32 path
+            stack.callback(model.set_attn_implementation, model.config._attn_implementation)
+            model.set_attn_implementation("eager")
+        trainer = _Trainer(
+            model=wrapper or model,
+            args=_arguments(schedule, device, folder, checkpoints is not None, bool(validation_examples)),
+            train_dataset=train_examples,
+            eval_dataset=validation_examples or None,
+            data_collator=transformers.DataCollatorWithPadding(tokenizer),
+            compute_metrics=parmex_metrics.for_trainer(validation),
+        )
+        trainer.remove_callback(transformers.PrinterCallback)
+        trainer.remove_callback(transformers.ProgressCallback)
+        trainer.add_callback(_Progress)
+        if checkpoint := last_whole_checkpoint(folder):
+            logger.info(f"Resuming from {checkpoint}")
+        trainer.train(resume_from_checkpoint=checkpoint)
+        trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)
+    model.eval()
+    return list(trainer.state.log_history)

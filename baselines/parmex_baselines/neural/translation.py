@@ -1,0 +1,44 @@
+"""Machine translation between Spanish and English."""
+
+from collections.abc import Sequence
+
+import torch
+import transformers
+from tqdm import tqdm
+
+from parmex_metrics.support import extras
+
+from . import devices, pretrained
+from .encoder import batches_by_length
+
+TO_ENGLISH, TO_SPANISH = "Helsinki-NLP/opus-mt-es-en", "Helsinki-NLP/opus-mt-en-es"
+
+
+class Translator:
+    """An OPUS-MT model, or a T5 that follows an instruction. `flag` is what an error tells the user to change."""
+
+    def __init__(self, name: str, into: str, device: str | None, flag: str) -> None:
+        extras.require("Translation", "translate")
+        self.model = pretrained.load(transformers.AutoModelForSeq2SeqLM, name, flag).to(devices.choose_device(device))
+        self.tokenizer = pretrained.load(transformers.AutoTokenizer, name, flag)
+        source = "Spanish" if into == "English" else "English"
+        self.instruction = f"translate {source} to {into}: " if "t5" in self.model.config.model_type else ""
+
+    def __call__(self, sentences: Sequence[str]) -> list[str]:
+        distinct = list(dict.fromkeys(sentences))
+        limit = pretrained.max_tokens(self.model, self.tokenizer)
+        ids = self.tokenizer([self.instruction + sentence for sentence in distinct], verbose=False)["input_ids"]
+        fitting = [index for index, own in enumerate(ids) if len(own) <= limit // 2]
+        translated: dict[str, str] = {}
+        batches = list(batches_by_length([len(ids[index]) for index in fitting], self.model.device))
+        for batch in tqdm(batches, f"Translating {len(fitting):,} sentences", leave=False, disable=None):
+            members = [fitting[place] for place in batch]
+            inputs = self.tokenizer.pad({"input_ids": [ids[i] for i in members]}, return_tensors="pt")
+            longest = min(limit - 1, inputs["input_ids"].shape[1] * 3 // 2 + 4)
+            with torch.no_grad(), pretrained.quiet():
+                output = self.model.generate(**inputs.to(self.model.device), max_new_tokens=longest, num_beams=1)
+            translated |= dict(
+                zip((distinct[i] for i in members), self.tokenizer.batch_decode(output, skip_special_tokens=True))
+            )
+        # A sentence too long to translate whole stays as it is, and is not cut.
+        return [translated.get(sentence, "").strip().lower() or sentence for sentence in sentences]

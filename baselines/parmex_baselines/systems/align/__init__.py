@@ -1,0 +1,1 @@
+"""The system `align`: word alignment, and a veto on changes of meaning."""

@@ -1,0 +1,133 @@
+"""Signs that two sentences with the same content still differ in meaning. The veto learns what each is worth."""
+
+from collections import Counter
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from ...features.alignment import Match, Sentence, spanish
+
+SURE_LINK = 0.4
+NEAR_COPY = 0.6  # the share of words in common from which a pair starts to count as one
+
+
+def opposed(match: Match) -> list[tuple[int, int]]:
+    """Words that only one sentence has, each with its opposite that only the other has."""
+    a, b = match.first, match.second
+    in_a, in_b = set(a.keys), set(b.keys)
+    only_b = {b.keys[j]: j for j in b.content if b.keys[j] not in in_a}
+    only_a = (i for i in a.content if a.keys[i] not in in_b)
+    return [(i, only_b[key]) for i in only_a for key in sorted(spanish.opposites(a.keys[i]) & only_b.keys())]
+
+
+def _polarity(match: Match) -> dict[str, float]:
+    a, b = match.first, match.second
+    opposites = opposed(match)
+    flipped = [(i, j) for i, j in match.links if (i in a.negated) != (j in b.negated)]
+    cancelled = [(i, j) for i, j in opposites if (i in a.negated) != (j in b.negated)]
+
+    def strongest(links: list[tuple[int, int]]) -> float:
+        return max((max(0.05, match.cosines[link]) for link in links), default=0.0)
+
+    one_sided = bool(a.negators) != bool(b.negators)
+    return {
+        "negation on one side": one_sided and not cancelled,
+        "negations differ": len(a.negators) != len(b.negators) and not cancelled,
+        "negated counterpart": 0 if cancelled or len(a.negators) == len(b.negators) else strongest(flipped),
+        "negated opposite": bool(cancelled),
+        "opposite": strongest([link for link in opposites if link not in cancelled]),
+        "opposite in its place": strongest(
+            [link for link in opposites if link not in cancelled and link in match.links]
+        ),
+    }
+
+
+def _numbers(a: Sentence, b: Sentence) -> dict[str, float]:
+    only_a, only_b = set(a.numbers) - set(b.numbers), set(b.numbers) - set(a.numbers)
+    return {
+        "numbers conflict": bool(only_a and only_b),
+        "number on one side": bool(only_a) != bool(only_b),
+        "numbers reordered": a.numbers != b.numbers and sorted(a.numbers) == sorted(b.numbers),
+    }
+
+
+def _around(sentence: Sentence, index: int) -> tuple[str, str]:
+    """The content words on either side."""
+    place = sentence.content.index(index)
+    before, after = sentence.content[max(0, place - 1) : place], sentence.content[place + 1 : place + 2]
+    return "".join(sentence.keys[i] for i in before), "".join(sentence.keys[i] for i in after)
+
+
+def _substitutions(match: Match) -> dict[str, float]:
+    a, b = match.first, match.second
+    kept = [match.cosines[i, j] for i, j in match.links if a.keys[i] == b.keys[j]] or [0.0]
+    replaced = [
+        (i, j)
+        for i, j in match.links
+        if not spanish.are_synonyms(a.keys[i], b.keys[j])
+        and a.keys[i] != b.keys[j]
+        and Indel.normalized_similarity(a.plain[i], b.plain[j]) < 0.8
+    ]
+    cosines = [*sorted(match.cosines[link] for link in replaced), 1.0, 1.0]
+    in_place = [match.cosines[i, j] for i, j in replaced if _around(a, i) == _around(b, j)]
+    orphans = sorted(best[sentence.content].min() for best, sentence in zip(match.best, (a, b)))
+    return {
+        "worst replacement": cosines[0],
+        "second worst replacement": cosines[1],
+        "worst replacement in place": min(in_place, default=1.0),
+        "replacements": np.log1p(len(replaced)),
+        "words left over": np.log1p(abs(len(a.content) - len(b.content))),
+        "loneliest word": orphans[0],
+        "loneliest word of the other side": orphans[1],
+        # A changed meaning moves the vectors of the words that stay.
+        "kept words": np.mean(kept),
+        "most moved kept word": min(kept),
+        "whole": _cosine(a.weights @ a.vectors, b.weights @ b.vectors),
+    }
+
+
+def _cosine(first: np.ndarray, second: np.ndarray) -> float:
+    return float(first @ second / max(np.linalg.norm(first) * np.linalg.norm(second), 1e-9))
+
+
+def _order(match: Match) -> dict[str, float]:
+    a, b = match.first, match.second
+    links = [(i, j) for i, j in match.links if a.keys[i] == b.keys[j] or match.cosines[i, j] > SURE_LINK]
+    places = np.array([j for _, j in links] or [0])
+    # Moving a block of words leaves no word with a later one now before it and an earlier one now after it.
+    pivots = (np.maximum.accumulate(places) > places) & (np.minimum.accumulate(places[::-1])[::-1] < places)
+    changes = Counter((a.markers[i], b.markers[j]) for i, j in links if a.markers[i] != b.markers[j])
+    exchanged = any((after, before) in changes for before, after in changes)
+    moves = {(_around(a, i), _around(b, j)) for i, j in links}
+    voice_differs = a.is_passive != b.is_passive
+    return {
+        "turned around a word": pivots.any() and not voice_differs,
+        "pivots": np.log1p(pivots.sum()),
+        "voice differs": voice_differs,
+        "voice differs in the same order": voice_differs and not pivots.any(),
+        "prepositions exchanged": exchanged,
+        "prepositions changed": np.log1p(changes.total()),
+        "places exchanged": any(before != after and (after, before) in moves for before, after in moves),
+        "breaks in the order": np.log1p((np.diff(places) < 0).sum()),
+        "function words in place": Indel.normalized_similarity(_skeleton(a), _skeleton(b)),
+    }
+
+
+def _skeleton(sentence: Sentence) -> list[str]:
+    return ["el" if w in spanish.ARTICLES else w if w in spanish.FUNCTION_WORDS else "" for w in sentence.plain]
+
+
+def signs(match: Match) -> dict[str, float]:
+    a, b = match.first, match.second
+    bags = [Counter(sentence.keys[i] for i in sentence.content) for sentence in (a, b)]
+    shared = 2 * (bags[0] & bags[1]).total() / (bags[0].total() + bags[1].total())
+    in_order = Indel.normalized_similarity(*([s.keys[i] for i in s.content] for s in (a, b)))
+    overlap = {
+        "shared words": shared,
+        "near copy": max(0.0, shared - NEAR_COPY),
+        "shared out of order": shared - in_order,
+        "alignment": match.similarity()[0],
+        "length": np.log(len(a.content) + len(b.content)),
+    }
+    found = overlap | _polarity(match) | _numbers(a, b) | _substitutions(match) | _order(match)
+    return {name: float(value) for name, value in found.items()}

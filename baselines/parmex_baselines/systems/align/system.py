@@ -1,0 +1,172 @@
+"""Word alignment finds the same content, and a veto refuses a changed meaning."""
+
+import random
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from parmex_dataset.documents import normalise
+from parmex_metrics.core import THRESHOLD, Floats
+
+from ... import features
+from ...base import MINILM, Comparison, Context, Judge, Settings, System, as_sentences
+from ...base.cards import About
+from ...base.registry import SHIPPED
+from ...estimators import Array, Logistic, Perceptron, Projection
+from ...features import unit
+from ...features.alignment import Match, Sentence
+from ...neural import Encoder, OnnxEncoder, word_spans
+from . import edits, explanation, signs
+
+CHARACTERS_AT_ONCE = 300_000  # of distinct sentences, whose word vectors then take about 80 MB
+SENTENCES_TO_WHITEN = 2_000
+WORTH_A_VETO = 0.01  # below this probability the verdict is settled
+VETO_MEMBERS, VETO_WIDTH = 5, 48
+# Chosen on grouped cross-validation of train: benchmarks/align_folds.py.
+PARAPHRASE_WEIGHT = 1.5
+REAL_PARAPHRASE_WEIGHT = 12.0
+# A lesson takes the first weight whose words are in its kind.
+CHANGE_WEIGHTS = {"negation in a rewrite": 0.5, "rewrite": 0.03, "swap": 2.0, "replacement": 0.6, "": 0.4}
+
+
+@dataclass(frozen=True)
+class AlignSettings(Settings):
+    model: str = MINILM
+    depth: float = 0.75
+
+
+def _lesson_weight(lesson: edits.Lesson) -> float:
+    return 1.0 if lesson.same else next(weight for word, weight in CHANGE_WEIGHTS.items() if word in lesson.kind)
+
+
+def _blocks(groups: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
+    """Runs of groups of sentences, short enough for their distinct sentences' vectors to be held at once."""
+    start, size, seen = 0, 0, set[str]()
+    for end, group in enumerate(groups, 1):
+        size += sum(len(sentence) for sentence in group if sentence not in seen)
+        seen.update(group)
+        if size > CHARACTERS_AT_ONCE or end == len(groups):
+            yield groups[start:end]
+            start, size, seen = end, 0, set()
+
+
+def _ordered(first: Sentence, second: Sentence) -> Match:
+    """One order for both ways of giving a pair, so that the verdict is exactly symmetric."""
+    return Match(first, second) if first.text <= second.text else Match(second, first)
+
+
+def _signs(match: Match) -> list[float]:
+    return list(signs.signs(match).values())
+
+
+class Align(System):
+    name = "align"
+    about = About(
+        "Each word looks for its counterpart in the other sentence, by the whitened vectors of a frozen encoder. A "
+        "logistic regression turns that alignment into the chance of the same content. A small network, trained on "
+        "rule-made and model-written edits, multiplies it by the chance that no negation, number, opposite, replaced "
+        "word or swapped role has changed the meaning.",
+        limits="It misses loose paraphrases that share few concepts. It seldom notices a replaced name or thing, and "
+        "inside a real rewrite it misses nearly every change of meaning. It may refuse a rare synonym in a near copy, "
+        "or the same quantity put another way. Its rules for negation, numbers and roles are for Spanish alone.",
+    )
+    Settings = AlignSettings
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder(self.settings.model, self.device, self.settings.depth)
+
+    def _use_onnx(self) -> None:
+        self.encoder = OnnxEncoder(self.settings.model, self.settings.depth)
+
+    def _sentence(self, text: str, vectors: Array) -> Sentence:
+        words = [text[start:end] for start, end in word_spans(text)]
+        return Sentence(text, words, vectors, features.word_weights(words, self.idf))
+
+    def _read(self, texts: Sequence[str]) -> list[Sentence]:
+        vectors = self.encoder.words(texts)
+        whitened = np.split(unit(self.whitening(np.concatenate(vectors))), np.cumsum(list(map(len, vectors)))[:-1])
+        return list(map(self._sentence, texts, whitened))
+
+    def _matches(self, pairs: Sequence[tuple[str, str]]) -> Iterator[Match]:
+        for block in _blocks(pairs):
+            texts = list(dict.fromkeys(text for pair in block for text in pair))
+            read = dict(zip(texts, self._read(texts)))
+            yield from (_ordered(read[first], read[second]) for first, second in block)
+
+    def _measure(self, pairs: Sequence[tuple[str, str]], what: str) -> tuple[Array, Array]:
+        matches = tqdm(self._matches(pairs), what, len(pairs), leave=False, unit=" pairs", disable=None)
+        similarities, found = zip(*((match.similarity(), _signs(match)) for match in matches))
+        return np.array(similarities), np.array(found)
+
+    def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
+        chance, labels = random.Random(self.settings.seed), pairs["label"].to_numpy(bool)
+        sentences = features.sentences_of(pairs)
+        self.idf = features.fit_idf(sentences, features.stems)
+        sample = chance.sample(sentences, min(SENTENCES_TO_WHITEN, len(sentences)))
+        self.whitening = Projection.whitening(np.concatenate(self.encoder.words(sample)))
+
+        real = list(zip(*features.sides(pairs)))
+        similarities, real_signs = self._measure(real, "Aligning")
+        lessons = [*edits.seed_lessons(chance), *edits.corpus_lessons([p for p, y in zip(real, labels) if y], chance)]
+        _, lesson_signs = self._measure([(lesson.first, lesson.second) for lesson in lessons], "Teaching the veto")
+        taught = np.concatenate([lesson_signs, real_signs[labels]])
+        same = np.array([lesson.same for lesson in lessons] + [True] * labels.sum())
+        weights = np.array([*map(_lesson_weight, lessons)] + [REAL_PARAPHRASE_WEIGHT] * labels.sum())
+        seeds = [chance.getrandbits(32) for _ in range(VETO_MEMBERS)]
+        self.veto = Perceptron.averaged([Perceptron.fit(taught, same, VETO_WIDTH, seed, weights) for seed in seeds])
+        # A negative that the veto refuses anyway need not pull the threshold up.
+        self.content = Logistic.fit(similarities, labels, np.where(labels, PARAPHRASE_WEIGHT, self.veto(real_signs)))
+
+    def _factors(self, match: Match) -> tuple[float, float]:
+        content = float(self.content(np.array([match.similarity()]))[0])
+        if content < WORTH_A_VETO or match.first.words == match.second.words:
+            return content, 1.0
+        return content, float(self.veto(np.array([_signs(match)]))[0])
+
+    def _probabilities(self, matches: Iterator[Match]) -> Floats:
+        return np.array([content * kept for content, kept in map(self._factors, matches)])
+
+    def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
+        return self._probabilities(self._matches(list(zip(sentences1, sentences2))))
+
+    def compare(self, sentence1: str, sentence2: str) -> Comparison:
+        probability = float(self.score([sentence1], [sentence2])[0])
+        first, second = self._read([normalise(sentence1), normalise(sentence2)])
+        vetoed = self._factors(_ordered(first, second))[0] >= THRESHOLD > probability
+        match = Match(first, second)
+        return Comparison(probability, *explanation.unmatched(match), explanation.reasons(match) if vetoed else ())
+
+    @contextmanager
+    def _indexed(self, sentences: list[str]) -> Iterator[tuple[Array, Judge]]:
+        """Each sentence is encoded once. Its word vectors wait in a temporary file, which keeps memory flat."""
+        texts = as_sentences(sentences, "text")
+        summaries, ends = np.empty((len(texts), self.encoder.width), np.float32), [0]
+        with tempfile.TemporaryFile() as store:
+            read = (
+                s for block in _blocks([(text,) for text in texts]) for s in self._read([text for (text,) in block])
+            )
+            for index, sentence in enumerate(tqdm(read, "Encoding", len(texts), leave=False, disable=None)):
+                summaries[index] = unit(sentence.weights @ sentence.vectors)
+                ends.append(ends[-1] + store.write(sentence.vectors.astype(np.float16).tobytes()))
+
+            @lru_cache(maxsize=2_000)
+            def stored(index: int) -> Sentence:
+                store.seek(ends[index])
+                vectors = np.frombuffer(store.read(ends[index + 1] - ends[index]), np.float16)
+                return self._sentence(texts[index], vectors.reshape(-1, self.encoder.width).astype(np.float32))
+
+            def judge(first: Array, second: Array) -> Floats:
+                return self._probabilities(_ordered(stored(i), stored(j)) for i, j in zip(first, second))
+
+            yield summaries, judge
+
+    def write(self, root: Path, address: str) -> None:
+        super().write(root, self.name if Path(address).resolve() == SHIPPED.resolve() else address)

@@ -1,0 +1,1 @@
+"""The systems of the task's teams, after the overview paper."""

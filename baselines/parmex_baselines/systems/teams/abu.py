@@ -1,0 +1,65 @@
+"""Abu: six features, PCA, and a small model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from rapidfuzz import fuzz
+
+from parmex_metrics.core import Floats
+
+from ... import features
+from ...base import MINILM, Context, Settings, System
+from ...base.cards import About
+from ...estimators import Array, Logistic, Perceptron, Projection
+from ...features import linguistics
+from ...neural import Encoder
+
+
+@dataclass(frozen=True)
+class AbuSettings(Settings):
+    model: str = MINILM
+    spacy: linguistics.Pipeline = "es_core_news_md"
+    classifier: Literal["perceptron", "linear"] = "perceptron"
+    components: int = 4
+    drop_positives: float = 0.02
+
+
+class Abu(System):
+    name = "abu"
+    about = About(
+        "Six features of the pair are reduced by PCA, and go to a multilayer perceptron or a linear regression. The "
+        "paraphrases with the lowest sentence similarity are left out of training.",
+        team="Abu",
+        authors="Rahman et al., 2022",
+        differences="the overview names three of the features: length difference, shared lemmas and sentence "
+        "similarity. The share of lemmas in common and two edit similarities are our choice, as are the encoder, the "
+        "number of components and the share of paraphrases dropped.",
+    )
+    Settings = AbuSettings
+    classifier: Logistic | Perceptron
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder(self.settings.model, self.device)
+
+    def _features(self, sentences1: list[str], sentences2: list[str]) -> Array:
+        pairs = features.Pairs(sentences1, sentences2)
+        lemmas = features.counts(linguistics.parse(pairs.sentences, self.settings.spacy), linguistics.lemmas)
+        similarity, (shorter, longer) = pairs.dot(self.encoder.sentences(pairs.sentences)), pairs.lengths()
+        edits = pairs.fuzzy(), pairs.fuzzy(fuzz.token_set_ratio)
+        return np.column_stack([similarity, longer - shorter, pairs.dot(lemmas.sign()), pairs.jaccard(lemmas), *edits])
+
+    def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
+        known, labels = self._features(*features.sides(pairs)), pairs["label"].to_numpy()
+        kept = ~features.dissimilar_positives(labels, known[:, 0], self.settings.drop_positives)
+        self.pca = Projection.pca(known[kept], min(self.settings.components, *known[kept].shape))
+        if self.settings.classifier == "linear":
+            self.classifier = Logistic.least_squares(self.pca(known[kept]), labels[kept])
+        else:
+            self.classifier = Perceptron.fit(self.pca(known[kept]), labels[kept], 32, self.settings.seed)
+
+    def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
+        return self.classifier(self.pca(self._features(sentences1, sentences2)))

@@ -1,0 +1,84 @@
+"""From whatever the user names as a model to a system that is ready to score."""
+
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+
+from parmex_dataset import catalog
+from parmex_metrics import ParmexError
+from parmex_metrics.support import extras, files
+
+from ..base import FORMAT_VERSION, MANIFEST, Context, System, registry
+from ..systems import external
+
+logger = logging.getLogger("parmex")
+Model = files.StrPath | System | Callable[[list[str], list[str]], Any]
+
+
+def _file(model: str, name: str) -> Path | None:
+    if Path(model).is_dir():
+        return Path(model, name) if Path(model, name).is_file() else None
+    try:
+        return Path(huggingface_hub.hf_hub_download(model, name))
+    except (OSError, ValueError):
+        return None
+
+
+def saved_system(folder: Path, device: str | None = None) -> System:
+    name = files.read_versioned(folder / MANIFEST, FORMAT_VERSION).get("system")
+    return registry.system_class(str(name)).load(folder, device=device)
+
+
+def _open(model: str, device: str | None, positive_label: str | None) -> System:
+    if model == "align":  # ./align names a folder
+        return saved_system(registry.SHIPPED, device)
+    if model in registry.SYSTEMS and not Path(model).is_dir():
+        raise ParmexError(f"{model} must be trained first: parmex train {model} --out runs/{model}")
+    if _file(model, MANIFEST):
+        wanted = ["*.json", "*.safetensors"]
+        folder = model if Path(model).is_dir() else huggingface_hub.snapshot_download(model, allow_patterns=wanted)
+        return saved_system(Path(folder), device)
+    config, modules = _file(model, "config.json"), _file(model, "modules.json")
+    if not config and not modules:
+        raise ParmexError(
+            f"{model} is not a system ({', '.join(registry.SYSTEMS)}), a folder with a saved model, or a model that "
+            "can be downloaded from the Hub."
+        )
+    extras.require(f"The model {model}", "neural")
+    architectures = (files.read_json(config).get("architectures") or []) if config else []
+    if any(name.endswith("ForSequenceClassification") for name in architectures):
+        return external.PairClassifier(model, positive_label, device)
+    return external.sentence_encoder(model, files.read_json(modules) if modules else [], device)
+
+
+def load(
+    model: Model,
+    *,
+    device: str | None = None,
+    positive_label: str | None = None,
+    config: files.StrPath = "official",
+    backend: str = "torch",
+) -> System:
+    """Load "align", a saved system, a pair classifier or a sentence encoder (folder or Hub id), or a function.
+
+    An encoder's or a function's threshold is fitted on the training split of `config`. `positive_label` names the
+    classifier's class for paraphrases, where its labels do not. `backend="onnx"` runs align in ONNX Runtime.
+    """
+    if backend != "torch" and (backend != "onnx" or device not in (None, "cpu")):
+        raise ParmexError("The back end is torch or, on a CPU, onnx.")
+    if isinstance(model, System):
+        system = model
+    else:
+        system = external.Function(model) if callable(model) else _open(os.fspath(model), device, positive_label)
+        system.device = device
+    if backend == "onnx":
+        system._use_onnx()
+    if isinstance(system, external.Function) and not system.run:
+        config = config if "train" in catalog.load(config) else "official"
+        logger.info(f"Fitting a threshold on the training split of {catalog.name_of(config)}")
+        system.fit(catalog.load_pairs(config, "train"), Context(catalog.name_of(config)))
+    return system

@@ -1,0 +1,154 @@
+"""Judging a file or a split, a block of rows at a time."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from tqdm import tqdm
+
+from parmex_dataset import catalog, tables
+from parmex_dataset.documents import is_blank
+from parmex_dataset.tables import NAMES, SENTENCES, Table, listed, open_table, plain, sentence
+from parmex_metrics import ParmexError
+from parmex_metrics.core import THRESHOLD
+from parmex_metrics.support import files
+
+from ..base import PAIRS_AT_ONCE, System, contamination
+from . import processes
+from .loading import Model, load
+
+logger = logging.getLogger("parmex")
+ANSWER_NAMES = {*NAMES["prediction"].partition(" labels")[0].split(), "probability"}
+TYPES = {(bool,): pa.bool_(), (int,): pa.int64(), (float,): pa.float64(), (float, int): pa.float64()}
+EMPTY_ROWS_SHOWN = 20
+
+
+@dataclass
+class _Survey:
+    """A first quick pass finds every fault before the slow work starts."""
+
+    rows: int
+    schema: pa.Schema
+
+
+def _output_names(table: Table) -> list[str]:
+    """The input's own names, except those that a reader would take for the answers."""
+    gold_at, names = table.find("label"), list[str]()
+    for place, name in enumerate(table.header):
+        name = "gold_label" if place == gold_at else "id" if plain(name) == "id" and place == table.find("id") else name
+        while plain(name) in ANSWER_NAMES or name in names or (name == "id" and place != table.find("id")):
+            name = f"input_{name}"
+        names.append(name)
+    return names
+
+
+def _survey(table: Table, skip_empty: bool) -> _Survey:
+    places = [table.require(role) for role in SENTENCES]
+    rows, empty, first_empty = 0, 0, []
+    kinds: list[set[type]] = [set() for _ in table.header]
+    for number, row in table.rows:
+        rows += 1
+        if any([is_blank(sentence(table, number, row[place])) for place in places]):  # noqa: C419  (check both)
+            empty += 1
+            first_empty += [number] if empty <= EMPTY_ROWS_SHOWN else []
+        for seen, cell in zip(kinds, row):
+            seen.add(str if isinstance(cell, int) and abs(cell) >= 2**63 else type(cell))
+    if empty:
+        more = f" and {empty - len(first_empty):,} more" if empty > len(first_empty) else ""
+        found = f"{table.name} has an empty sentence on {table.unit} {listed(first_empty, EMPTY_ROWS_SHOWN)}{more}."
+        if not skip_empty:
+            raise ParmexError(f"{found} Mend them, or leave them unjudged with --skip-empty.")
+        logger.warning(f"{found} Those rows have no label or probability.")
+    types = (
+        table.schema.types
+        if table.schema
+        else [TYPES.get(tuple(sorted(seen - {type(None)}, key=str)), pa.string()) for seen in kinds]
+    )
+    fields = list(zip(_output_names(table), types))
+    if "id" not in dict(fields):
+        id_at = table.find("id")
+        fields.insert(0, ("id", pa.int64() if id_at is None else types[id_at]))
+    return _Survey(rows, pa.schema([*fields, ("label", pa.int64()), ("probability", pa.float64())]))
+
+
+def _judged(system: System, table: Table, survey: _Survey) -> Iterator[list[Any]]:
+    places, id_at = [table.require(role) for role in SENTENCES], table.find("id")
+    adds_id, done, seen = len(survey.schema) > len(table.header) + 2, 0, 0
+    quiet = not processes.is_main() or survey.rows <= PAIRS_AT_ONCE
+    with tqdm(desc="Judging", total=survey.rows, unit=" pairs", leave=False, disable=quiet, mininterval=1) as bar:
+        while block := list(islice(table.rows, PAIRS_AT_ONCE * processes.count())):
+            pairs = {
+                n: [sentence(table, number, row[place]) for place in places] for n, (number, row) in enumerate(block)
+            }
+            pairs = {n: pair for n, pair in pairs.items() if not any(map(is_blank, pair))}
+            first, second = ([pair[side] for pair in pairs.values()] for side in (0, 1))
+            scores = processes.shared_scores(system.score, first, second, system.device)
+            seen += contamination.count_seen(system.trained_on, first, second)
+            answers = {n: [int(p >= THRESHOLD), p] for n, p in zip(pairs, rounded(scores).tolist())}
+            for n, (_, row) in enumerate(block):
+                own_id = [done + n + 1 if id_at is None else row[id_at]] if adds_id else []
+                yield [*own_id, *row, *answers.get(n, [None, None])]
+            done += len(block)
+            bar.update(len(block))
+    for warning in contamination.warnings(system.name, seen, done):
+        logger.warning(warning)
+
+
+def rounded(probabilities: np.ndarray) -> np.ndarray:
+    """Down, so that none crosses the threshold."""
+    return np.floor(probabilities * 1e6) / 1e6
+
+
+def _split_as_table(config: files.StrPath, split: str) -> AbstractContextManager[Table]:
+    pairs = catalog.load_pairs(config, split)
+    rows = enumerate(map(list, pairs.itertuples(index=False)), 1)
+    return nullcontext(Table(f"{catalog.name_of(config)}, {split}", list(pairs.columns), rows, {}, [], "row"))
+
+
+def predict(
+    model: Model,
+    file: files.StrPath | None = None,
+    *,
+    config: files.StrPath | None = None,
+    split: str | None = None,
+    out: files.StrPath | None = None,
+    columns: Mapping[str, Any] | None = None,
+    skip_empty: bool = False,
+    device: str | None = None,
+    positive_label: str | None = None,
+    backend: str = "torch",
+) -> int:
+    """Write each row of `file`, or of a split, with `id`, `label` and `probability`. Returns the number of rows.
+
+    `out` may end with .csv, .tsv, .jsonl, .json, .parquet, .xlsx or .txt (the task's format); without it, CSV goes to
+    standard output. With a file, `config` only says where an encoder's threshold is fitted.
+    """
+    if file is not None and split is not None:
+        raise ParmexError("Give a file or a split, not both.")
+    source: Callable[[], AbstractContextManager[Table]]
+    source = (
+        partial(open_table, file, columns) if file else partial(_split_as_table, config or "official", split or "test")
+    )
+    if out is not None:
+        tables.check(out, [file] if file else [], submission=True)
+    with source() as table:
+        survey = _survey(table, skip_empty)
+    if out is not None:
+        tables.check(out, rows=survey.rows, submission=True)
+    for note in table.notes:
+        logger.warning(note)
+    system = load(model, device=device, positive_label=positive_label, backend=backend, config=config or "official")
+    with source() as table:
+        rows = _judged(system, table, survey)
+        if processes.is_main():
+            tables.write_rows(out, survey.schema, rows)
+        else:
+            deque(rows, maxlen=0)
+    return survey.rows

@@ -1,0 +1,131 @@
+"""Corpus, training, predictions and the report, in one go."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from parmex_dataset import write_table
+from parmex_dataset.benchmark import CorpusUnavailableError
+from parmex_metrics import ParmexError, Predictions, Report
+from parmex_metrics.support import files
+
+from ..base import System, registry
+from ..systems import external
+from . import processes, training
+from .loading import Model, load
+from .predicting import rounded
+from .training import Data
+
+FAST_SYSTEMS = ("tfidf", "lexical")
+REPORT_FOLDER = "report"
+
+
+def _data(config: files.StrPath | None) -> Data:
+    try:
+        return Data.of_config(config or "official")
+    except CorpusUnavailableError as error:
+        if config is not None:
+            raise
+        sample = Data.of_config("sample")
+        cause = f"{str(error).splitlines()[0]} `parmex run --config official` says how to supply it."
+        return Data(sample.name, sample.splits, [f"{sample.caveats[0]} {cause}"])
+
+
+def _names(systems: Sequence[Model]) -> list[str]:
+    def short(model: Model) -> str:
+        if isinstance(model, (str, os.PathLike)):
+            return Path(os.path.normpath(model)).name
+        return model.name if isinstance(model, System) else getattr(model, "__name__", "function")
+
+    names = list(map(short, systems))
+    names = [
+        os.fspath(m) if names.count(n) > 1 and isinstance(m, (str, os.PathLike)) else n for m, n in zip(systems, names)
+    ]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise ParmexError(f"{repeated[0]} is given twice. In Python, a dictionary can give each system its own name.")
+    return names
+
+
+def _untrained(
+    models: Mapping[str, Model], data: Data, device: str | None, settings: Mapping[str, Any]
+) -> dict[str, System]:
+    """The systems named from the registry, each with those of the settings that it has."""
+    systems, used = {}, {"seed"}
+    for name, model in models.items():
+        if isinstance(model, str) and model in registry.SYSTEMS and (model != "align" or "train" in data.splits):
+            own = {
+                key: value for key, value in settings.items() if key in registry.system_class(model).Settings.names()
+            }
+            systems[name] = registry.create(model, device=device, **own)
+            used |= set(own)
+    if unused := [key for key in settings if key not in used]:
+        raise ParmexError(f"None of the systems to be trained has the setting {unused[0]!r}.")
+    return systems
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", name).strip("._") or "system"
+
+
+def _write_report(folder: Path, report: Report, pairs: pd.DataFrame, answers: Mapping[str, Predictions]) -> None:
+    with files.atomic_folder(folder) as root:
+        report.save(root / "report.json")
+        report.save(root / "report.md")
+        for name, own in answers.items():
+            table = {"id": pairs["id"], "label": own.labels.astype(int), "probability": rounded(own.probabilities)}
+            write_table(pd.DataFrame(table), root / f"{_file_name(name)}.csv")
+
+
+def run(
+    systems: Sequence[Model] | Mapping[str, Model] = FAST_SYSTEMS,
+    *,
+    config: files.StrPath | None = None,
+    split: str = "test",
+    out: files.StrPath | None = None,
+    device: str | None = None,
+    positive_label: str | None = None,
+    **settings: Any,
+) -> Report:
+    """Train the systems given by name, load the others as `load` does, and score them all on one split.
+
+    Without `config` it uses official, or the sample if the corpus cannot be reached. `out` receives a folder for each
+    trained system, and `report/` with the predictions.
+    """
+    systems = [systems] if isinstance(systems, str) else systems
+    models = dict(systems) if isinstance(systems, Mapping) else dict(zip(_names(systems), systems))
+    data = _data(config)
+    if split not in data.splits:
+        raise ParmexError(f"{data.name} has no split {split!r}. It has: {', '.join(data.splits)}.")
+    untrained = _untrained(models, data, device, settings)
+    folders = {name: Path(out, _file_name(name)) for name in untrained} if out else {}
+    if out and len({_file_name(name).lower() for name in [*models, REPORT_FOLDER]}) <= len(models):
+        raise ParmexError(f"The systems' names must differ as file names, and none may be {REPORT_FOLDER!r}.")
+    for folder in [*folders.values(), *([Path(out, REPORT_FOLDER)] if out else [])]:
+        files.check_folder(folder)
+    teacher = data if "train" in data.splits or not untrained else Data.of_config("official")
+    facts: dict[str, Any] = {"config": data.name, "split": split}
+    answers, warnings, notes = {}, list(data.caveats), []
+    # Loaded models go first, so that a wrong name fails before any long training.
+    for name in sorted(models, key=lambda name: name in untrained):
+        if trained := name in untrained:
+            system = untrained.pop(name)
+            training.fit(system, teacher, folders.get(name))
+        else:
+            system = load(models[name], device=device, positive_label=positive_label, config=config or data.name)
+        if isinstance(system, external.Function) or (trained and teacher is not data):
+            notes.append(f"{name}: fitted on the training split of {system.run['data']['config']}.")
+        answers[name], seen = training.judge(system, name, data.splits[split])
+        warnings += seen
+        if name in folders and processes.is_main():
+            alone = Report({name: answers[name]}, data.splits[split], warnings=data.caveats + seen, **facts)
+            training.record(system, alone, name)
+            system.save(folders[name])
+            training.drop_checkpoints(folders[name], [training.fingerprint(system, teacher)])
+    report = Report(answers, data.splits[split], warnings=warnings, notes=notes, **facts)
+    if out and processes.is_main():
+        _write_report(Path(out, REPORT_FOLDER), report, data.splits[split], answers)
+    return report

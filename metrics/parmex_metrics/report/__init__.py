@@ -1,0 +1,17 @@
+"""A report on one or many systems: intervals, tests, the paper's tables, and plots."""
+
+from .frames import as_frame, related_groups, revision
+from .report import RESAMPLES, Predictions, Report
+
+__all__ = [
+    "Predictions",
+    "RESAMPLES",
+    "Report",
+    "as_frame",
+    "plot",
+    "published",
+    "related_groups",
+    "resampling",
+    "revision",
+    "sections",
+]

@@ -1,0 +1,235 @@
+"""One report on any number of systems: scores, intervals, tests, and what they were measured on."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .. import core
+from ..core import Floats, Labels, ParmexError
+from ..support import files, layout
+from ..version import __version__
+from . import published, resampling, sections
+from .frames import as_frame, related_groups, revision
+
+RESAMPLES = 10_000
+MAX_RESAMPLES = 1_000_000
+FEW_GROUPS = 20
+MAX_KINDS = 100
+FORMATS = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html"}
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One system's answers, in the order of the references. `model` is shown beside its scores."""
+
+    labels: Any = None
+    probabilities: Any = None
+    model: str | None = None
+
+
+def as_probabilities(values: Any, name: str) -> Floats:
+    array = core.as_array(values, f"the probabilities of {name}")
+    if array.dtype.kind not in "biuf" or array.ndim != 1 or not ((array >= 0) & (array <= 1)).all():
+        raise ParmexError(f"The probabilities of {name} must be one number from 0 to 1 for each pair, and not NaN.")
+    return array.astype(np.float64)
+
+
+class Report:
+    """Scores of `predictions`, which maps each system's name to its labels, probabilities or `Predictions`.
+
+    `references` is a Dataset, a DataFrame or a list of labels. `threshold` cuts probabilities, even where a system
+    also gives labels. `groups` names sets of systems, each of which gets its own MPA, CFD and vote. `config` and
+    `split` go in the signature, `warnings` above the tables and `notes` below them.
+    """
+
+    def __init__(
+        self,
+        predictions: Mapping[str, Any],
+        references: Any,
+        *,
+        threshold: float | None = None,
+        resamples: int = RESAMPLES,
+        seed: int = 0,
+        groups: Mapping[str, Sequence[str]] | None = None,
+        config: str = "custom",
+        split: str = "all",
+        warnings: Sequence[str] = (),
+        notes: Sequence[str] = (),
+    ) -> None:
+        _check_options(predictions, threshold, resamples, seed, groups or {})
+        self._pairs = as_frame(references)
+        self._gold = core.as_gold(self._pairs)
+        self._pairs = self._pairs.assign(label=self._gold.labels.astype(int))
+        self._related, rule = related_groups(self._pairs)
+        self._resamples, self._seed = resamples, seed
+        self.warnings, self.notes = list(warnings), list(notes)
+        self._labels: dict[str, Labels] = {}
+        self._probabilities: dict[str, Floats] = {}
+        self.models: dict[str, str] = {}
+        for name, answers in predictions.items():
+            self._read(name, answers, threshold)
+
+        scored = {name: self._scores(labels, self._probabilities.get(name)) for name, labels in self._labels.items()}
+        self.systems = dict(sorted(scored.items(), key=lambda item: -item[1]["f1"]))
+        self.comparisons = self._compare()
+        several = len(self.systems) > 1
+        self.ensemble = core.ensemble(self._gold.labels, self._matrix(list(self.systems))) if several else {}
+        self.majority_vote = self._vote(list(self.systems)) if several else {}
+        self.groups = {name: self._group(members) for name, members in (groups or {}).items()}
+
+        self.revision = revision(self._pairs)
+        self.published = published.scores() if self.revision == published.REVISION else {}
+        count = int(self._related.max()) + 1
+        self.data: dict[str, Any] = {"config": config, "split": split, "pairs": len(self._pairs)}
+        self.data |= {"paraphrases": int(self._gold.labels.sum()), "groups": count, "grouped_by": rule}
+        if count < FEW_GROUPS:
+            self.notes.append(f"With only {count} groups, the intervals are likely to be too narrow.")
+        cut = core.THRESHOLD if threshold is None else threshold
+        as_cut = all(np.array_equal(p >= cut, self._labels[name]) for name, p in self._probabilities.items())
+        self.signature = (
+            f"data:{self.revision} config:{config} split:{split} threshold:{cut if as_cut else 'own-labels'} "
+            f"resamples:{resamples} seed:{seed} version:{__version__}"
+        )
+
+    def _read(self, name: str, answers: Any, threshold: float | None) -> None:
+        if not isinstance(answers, Predictions):
+            array = core.as_array(answers, f"the predictions of {name}")
+            fractional = array.dtype.kind == "f" and not np.isin(array, (0, 1)).all()
+            answers = Predictions(probabilities=array) if fractional else Predictions(labels=array)
+        labels = answers.labels
+        if answers.probabilities is not None:
+            self._probabilities[name] = as_probabilities(answers.probabilities, name)
+            if len(self._probabilities[name]) != len(self._pairs):
+                raise ParmexError(f"{name} has {len(answers.probabilities)} predictions for {len(self._pairs)} pairs.")
+            if labels is None or threshold is not None:
+                cut = core.THRESHOLD if threshold is None else threshold
+                labels = self._probabilities[name] >= cut
+                self.notes.append(f"{name}: probabilities were cut at {cut}; that or more is a paraphrase.")
+        elif threshold is not None:
+            self.notes.append(f"{name}: it has no probabilities to cut, so its labels stand.")
+        try:
+            self._labels[name] = core.as_predictions(labels, self._gold)
+        except ParmexError as error:
+            raise ParmexError(f"{name}: {error}") from None
+        if self._labels[name].ndim != 1:
+            raise ParmexError(f"{name}: give one label for each pair.")
+        if answers.model:
+            self.models[name] = answers.model
+
+    def _scores(self, labels: Labels, probabilities: Floats | None = None) -> dict[str, Any]:
+        scores = core.measures(core.count(self._gold, labels), self._gold.topics)
+        if probabilities is not None:
+            scores |= core.probability_measures(self._gold.labels, probabilities)
+        intervals = resampling.intervals(self._gold, labels, self._related, self._resamples, self._seed)
+        if "kind" in self._pairs:
+            right = pd.Series(labels == self._gold.labels).groupby(self._pairs["kind"].astype(str)).mean()
+            scores |= {
+                f"accuracy_kind_{kind}": float(share)
+                for kind, share in right.items()
+                if kind and len(right) <= MAX_KINDS
+            }
+        return {**scores, "intervals": intervals}
+
+    def _compare(self) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = []
+        for a, b in combinations(self.systems, 2):
+            answers = self._labels[a], self._labels[b]
+            p = resampling.randomisation_test(self._gold.labels, *answers, self._related, self._resamples, self._seed)
+            rows.append({"a": a, "b": b, "difference": self.systems[a]["f1"] - self.systems[b]["f1"], "p": p})
+        return [row | {"p_adjusted": p} for row, p in zip(rows, resampling.holm([row["p"] for row in rows]))]
+
+    def _matrix(self, names: Sequence[str]) -> Labels:
+        return np.stack([self._labels[name] for name in names], axis=1)
+
+    def _vote(self, names: Sequence[str]) -> dict[str, Any]:
+        return self._scores(core.majority_vote(self._matrix(names)))
+
+    def _group(self, names: Sequence[str]) -> dict[str, Any]:
+        measures = core.ensemble(self._gold.labels, self._matrix(names))
+        return {"systems": list(names), **measures, "majority_vote_f1": self._vote(names)["f1"]}
+
+    def errors(self, system: str | None = None) -> pd.DataFrame:
+        """The pairs that a system gets wrong, the most confident first; without a name, each system's in turn."""
+        if system is None:
+            return pd.concat([self.errors(name) for name in self.systems], ignore_index=True)
+        if system not in self.systems:
+            raise ParmexError(f"There is no system {system!r}. There are: {', '.join(self.systems)}.")
+        rows = self._failed_by([system])
+        rows.insert(0, "system", system)
+        return rows
+
+    def shared_errors(self) -> pd.DataFrame:
+        """The pairs that every system gets wrong, by falling mean confidence. Wrong gold labels gather here."""
+        return self._failed_by(list(self.systems))
+
+    def _failed_by(self, names: list[str]) -> pd.DataFrame:
+        gold = self._gold.labels
+        known = [self._probabilities[name] for name in names if name in self._probabilities]
+        rows = self._pairs.rename(columns={"label": "gold_label"}).drop(columns="system", errors="ignore")
+        rows = rows.assign(label=(~gold).astype(int), probability=np.mean(known, axis=0) if known else np.nan)
+        rows = rows[(self._matrix(names) != gold[:, None]).all(axis=1)]
+        confidence = (rows["probability"] - rows["gold_label"]).abs()
+        return rows.loc[confidence.sort_values(ascending=False, kind="stable").index].reset_index(drop=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        optional = ("ensemble", "majority_vote", "groups", "models", "published", "warnings", "notes")
+        content: dict[str, Any] = {"signature": self.signature, "data": self.data, "systems": self.systems}
+        content |= {"comparisons": self.comparisons, "conclusion": sections.conclusion(self)}
+        return content | {name: getattr(self, name) for name in optional if getattr(self, name)}
+
+    def render(self, format: str = "text", *, brief: bool = False) -> str:
+        """The report as text, json, csv, markdown, latex or html. `brief` leaves out the detailed tables."""
+        if format == "json":
+            return json.dumps(self.to_dict(), indent=1, allow_nan=False)
+        if format == "csv":
+            return sections.as_csv(self)
+        layouts = {"text": layout.as_text, "markdown": layout.as_markdown, "latex": layout.as_latex}
+        if format not in FORMATS.values():
+            raise ParmexError(f"Unknown format {format!r}: use {', '.join(FORMATS.values())}.")
+        return layouts.get(format, layout.as_html)(sections.blocks(self, brief))
+
+    def save(self, path: files.StrPath) -> None:
+        """Write the report in the format of the file's extension."""
+        if Path(path).suffix.lower() not in FORMATS:
+            raise ParmexError(f"A report cannot be saved as {path}: end the name with {', '.join(FORMATS)}.")
+        with files.atomic_file(path) as target:
+            target.write_text(self.render(FORMATS[Path(path).suffix.lower()]) + "\n", encoding="utf-8")
+
+    def plot(self, path: files.StrPath) -> None:
+        """Draw the ranking, and F1 by topic and level, as PNG, SVG or PDF."""
+        from .plot import draw
+
+        draw(self, Path(path))
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def __repr__(self) -> str:
+        return self.render(brief=True)
+
+    def _repr_html_(self) -> str:
+        return self.render("html")
+
+
+def _check_options(
+    systems: Mapping[str, Any], threshold: float | None, resamples: int, seed: int, groups: Mapping[str, Sequence[str]]
+) -> None:
+    if not isinstance(systems, Mapping) or not systems:
+        raise ParmexError("Give the predictions as a dictionary from each system's name to its labels.")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise ParmexError(f"The threshold must be from 0 to 1, not {threshold}.")
+    if not 100 <= resamples <= MAX_RESAMPLES:
+        raise ParmexError(f"The number of resamples must be from 100 to {MAX_RESAMPLES:,}, not {resamples:,}.")
+    if seed < 0:
+        raise ParmexError(f"The seed cannot be negative, and is {seed}.")
+    for group, members in groups.items():
+        if unknown := [name for name in members if name not in systems]:
+            raise ParmexError(f"Group {group!r} names {unknown[0]!r}, but the systems are: {', '.join(systems)}.")
+        if len(set(members)) < max(2, len(members)):
+            raise ParmexError(f"Group {group!r} needs two or more different systems: a single system has no CFD.")

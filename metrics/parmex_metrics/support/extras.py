@@ -1,0 +1,22 @@
+"""Naming the extra that supplies a missing library."""
+
+from importlib.util import find_spec
+
+from ..core import ParmexError
+
+MODULES = {
+    "neural": ("torch", "transformers", "accelerate", "sentence_transformers", "text_to_num"),
+    "spacy": ("spacy",),
+    "translate": ("sentencepiece", "sacremoses"),
+    "onnx": ("onnx", "onnxruntime"),
+    "plot": ("matplotlib",),
+    "mine": ("faiss", "sentence_splitter"),
+}
+
+
+def require(purpose: str, *extras: str) -> None:
+    missing = ",".join(extra for extra in extras if not all(find_spec(module) for module in MODULES[extra]))
+    if missing:
+        raise ParmexError(
+            f"{purpose} needs the extra '{missing}'. In the parmex checkout, run: pip install \".[{missing}]\""
+        )

@@ -1,0 +1,113 @@
+"""Writing outputs: whole or not at all, and never over something that is not ours."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..core import ParmexError
+
+StrPath = str | os.PathLike[str]
+INVENTORY = ".parmex-files.json"
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_json(path: Path, value: Any) -> None:
+    path.write_text(json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n", encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ParmexError(f"{path} is damaged: it is not valid JSON ({error}).") from None
+
+
+def read_versioned(path: Path, newest: int) -> dict[str, Any]:
+    """A JSON file of ours, refused if a later parmex wrote it."""
+    content = read_json(path)
+    version = content.get("format_version") if isinstance(content, dict) else None
+    if not isinstance(version, int) or version < 1:
+        raise ParmexError(f"{path} has no format_version, so parmex did not write it.")
+    if version > newest:
+        raise ParmexError(f"{path} has format version {version}, and this parmex reads up to {newest}: upgrade it.")
+    return dict(content)
+
+
+@contextmanager
+def _staging(target: Path) -> Iterator[Path]:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{target.name[:100]}.", suffix=".partial", dir=target.parent) as folder:
+        yield Path(folder)
+
+
+def check_file(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+    target = Path(path)
+    if target.exists() and not target.is_file():
+        raise ParmexError(f"{path} is not a regular file. Give the name of a file to write.")
+    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+        raise ParmexError(f"{path} is also an input, and would be lost. Write to another file.")
+
+
+@contextmanager
+def atomic_file(path: StrPath) -> Iterator[Path]:
+    """Yield a place to write; the file takes its final name only if the block succeeds."""
+    check_file(path)
+    target = Path(path).resolve()
+    with _staging(target) as staging:
+        yield staging / target.name
+        (staging / target.name).replace(target)
+
+
+def _inventory(folder: Path) -> dict[str, str]:
+    files = (path for path in sorted(folder.rglob("*")) if not path.is_dir() and path != folder / INVENTORY)
+    return {path.relative_to(folder).as_posix(): sha256(path) for path in files if path.name != ".DS_Store"}
+
+
+def check_folder(path: StrPath) -> None:
+    """Refuse a folder that holds anything but what an earlier `atomic_folder` left there."""
+    folder = Path(path)
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise ParmexError(f"{path} is a file. Give a folder to write to.")
+    if folder.resolve() == Path.cwd():
+        raise ParmexError("The output folder is replaced as a whole, so it cannot be the current one. Name another.")
+    if not (folder / INVENTORY).is_file():
+        if any(folder.iterdir()):
+            raise ParmexError(f"{path} holds files that parmex did not write. Give a new or empty folder.")
+        return
+    ours = read_json(folder / INVENTORY)
+    for name, digest in _inventory(folder).items():
+        if ours.get(name) != digest:
+            raise ParmexError(f"{folder / name} was added or edited, and would be lost. Move it, or write elsewhere.")
+
+
+@contextmanager
+def atomic_folder(path: StrPath) -> Iterator[Path]:
+    """Yield an empty folder, which replaces `path` only if the block succeeds."""
+    check_folder(path)
+    target = Path(path).resolve()
+    with _staging(target) as staging:
+        new, old = staging / "new", staging / "old"
+        new.mkdir()
+        yield new
+        write_json(new / INVENTORY, _inventory(new))
+        check_folder(path)  # the block may have run for hours
+        if target.exists():
+            target.rename(old)
+        try:
+            new.rename(target)
+        except BaseException:
+            if old.exists():
+                shutil.move(old, target)
+            raise

@@ -1,0 +1,90 @@
+"""The configs: what each is made from, and how."""
+
+import csv
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from datasets import ClassLabel, Features, Value
+
+from parmex_metrics.core import LABEL_NAMES
+
+from ..construction import read_collection
+from ..construction.pairing import Rule, Splits, pair_up
+from . import gastronomy, release
+from .leak_free import leak_free
+from .sources import DATA, Files
+
+SAMPLE_DOCUMENTS = DATA / "sample"
+TEXT, NUMBER = Value("string"), Value("int64")
+PAIR_FEATURES = Features(
+    id=NUMBER,
+    sentence1=TEXT,
+    sentence2=TEXT,
+    label=ClassLabel(names=list(LABEL_NAMES)),
+    topic=TEXT,
+    level=TEXT,
+    original_line=NUMBER,
+)
+
+
+@dataclass(frozen=True)
+class Config:
+    sources: tuple[str, ...]
+    make: Callable[[dict[str, Files]], Splits]
+    features: Features = field(default_factory=PAIR_FEATURES.copy)
+    caveat: str = ""  # stands at the top of every report
+
+
+def _sample(_: dict[str, Files]) -> Splits:
+    return pair_up(read_collection(SAMPLE_DOCUMENTS).topics, Rule(shares=(3, 1, 2), negatives=2))
+
+
+def _challenge(_: dict[str, Files]) -> Splits:
+    with (DATA / "challenge.tsv").open(encoding="utf-8", newline="") as file:
+        records = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    lines: dict[str, dict[str, int]] = {}
+    rows = []
+    for number, record in enumerate(records, 1):
+        label = LABEL_NAMES.index(record["label"])
+        of_topic = lines.setdefault(record["topic"], {})
+        rows.append(
+            {
+                "id": number,
+                "sentence1": record["sentence1"],
+                "sentence2": record["sentence2"],
+                "label": label,
+                "topic": record["topic"],
+                "level": "none" if not label else "low" if record["base"] == "near_copy" else "high",
+                "original_line": of_topic.setdefault(record["sentence1"], len(of_topic) + 1),
+                "kind": f"{record['base']}/{record['kind']}",
+            }
+        )
+    return {"test": rows}
+
+
+def _documents(sources: dict[str, Files]) -> Splits:
+    found = gastronomy.documents(sources["gastronomy"])
+    return {"train": [{"name": d.name, "topic": d.topic, "kind": d.kind, "text": "\n".join(d.lines)} for d in found]}
+
+
+CONFIGS = {
+    "official": Config(("release", "gastronomy"), release.official),
+    "leak_free": Config(("gastronomy",), lambda sources: leak_free(gastronomy.topics(sources["gastronomy"]))),
+    "constructed": Config(("gastronomy",), lambda sources: pair_up(gastronomy.topics(sources["gastronomy"]), Rule())),
+    "corrected": Config(
+        ("release", "gastronomy"),
+        release.corrected,
+        caveat="Nine test labels of this config are model-labelled, so its scores are not the task's.",
+    ),
+    "first_release": Config(("release", "first_release", "gastronomy"), release.first_release),
+    "challenge": Config(
+        (),
+        _challenge,
+        Features(**PAIR_FEATURES, kind=TEXT),
+        caveat="The challenge suite is model-written and model-labelled. It is not PAR-MEX.",
+    ),
+    "sample": Config(
+        (), _sample, caveat="This is the small model-written sample, not PAR-MEX: its scores compare with no others."
+    ),
+    "documents": Config(("gastronomy",), _documents, Features(name=TEXT, topic=TEXT, kind=TEXT, text=TEXT)),
+}

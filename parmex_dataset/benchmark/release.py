@@ -1,0 +1,75 @@
+"""The task's own splits, with the test labels, topics and levels that the release left out."""
+
+import csv
+import io
+from collections.abc import Iterable
+from typing import Any
+
+from ..construction.pairing import Row, Splits
+from ..documents import normalise
+from . import gastronomy
+from .sources import Files
+
+# The released validation file has 100 rows, and the task scored 97.
+VALIDATION_IDS = range(7602, 7702)
+UNUSED_VALIDATION_IDS = (7621, 7633, 7665)
+# Model-labelled: eight positives that are not paraphrases, and a low-level paraphrase among the negatives.
+CORRECTED_LEVELS = dict.fromkeys((8302, 8993, 9146, 9172, 9238, 9256, 9307, 9360), "none") | {7789: "low"}
+TEST_PARAPHRASES = "corpus/versión 5/parafrasis_evaluacion_final.csv"
+
+
+def _key(sentence: str) -> str:
+    # Some documents were saved through a spreadsheet, which doubled their quotes.
+    return normalise(sentence).replace('""', '"')
+
+
+def _records(data: bytes) -> list[dict[str, str]]:
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8"), newline="")))
+
+
+def _rows(records: Iterable[dict[str, Any]], documents: list[gastronomy.Document]) -> list[Row]:
+    origins = {
+        _key(line): (document.topic, number)
+        for document in documents
+        if document.kind == "original"
+        for number, line in enumerate(document.lines, 1)
+    }
+    low = {_key(line) for document in documents if document.kind == "low" for line in document.lines}
+    rows = []
+    for record in records:
+        topic, line = origins[_key(record["Text1"])]
+        label = int(record["Label"])
+        level = "none" if not label else "low" if _key(record["Text2"]) in low else "high"
+        pair = {"id": int(record["id"]), "sentence1": record["Text1"], "sentence2": record["Text2"]}
+        rows.append(pair | {"label": label, "topic": topic, "level": level, "original_line": line})
+    return rows
+
+
+def official(sources: dict[str, Files]) -> Splits:
+    release, corpus = sources["release"], sources["gastronomy"]
+    paraphrases = {(_key(r["Oración 1"]), _key(r["Oración 2"])) for r in _records(corpus[TEST_PARAPHRASES])}
+    records: dict[str, list[Any]] = {
+        "train": _records(release["new_parmex_train.csv"]),
+        "validation": [r for r in _records(release["new_parmex_val.csv"]) if int(r["id"]) not in UNUSED_VALIDATION_IDS],
+        "test": [
+            {**record, "Label": (_key(record["Text1"]), _key(record["Text2"])) in paraphrases}
+            for record in _records(release["new_parmex_test.csv"])
+        ],
+    }
+    documents = gastronomy.documents(corpus)
+    return {split: _rows(split_records, documents) for split, split_records in records.items()}
+
+
+def first_release(sources: dict[str, Files]) -> Splits:
+    """The withdrawn training set, with the official validation and test."""
+    records = _records(sources["first_release"]["parmex_train.csv"])
+    numbered = ({**record, "id": number} for number, record in enumerate(records, 1))
+    return official(sources) | {"train": _rows(numbered, gastronomy.documents(sources["gastronomy"]))}
+
+
+def corrected(sources: dict[str, Files]) -> Splits:
+    splits = official(sources)
+    for row in splits["test"]:
+        row["level"] = CORRECTED_LEVELS.get(row["id"], row["level"])
+        row["label"] = int(row["level"] != "none")
+    return splits

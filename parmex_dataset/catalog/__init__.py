@@ -1,0 +1,17 @@
+"""Opening a corpus by name or folder, and writing one as a folder."""
+
+from .corpora import caveats, load, load_pairs, load_splits, name_of
+from .hub_export import export, write_repository
+from .own_corpus import build, counts_table
+
+__all__ = [
+    "build",
+    "caveats",
+    "counts_table",
+    "export",
+    "load",
+    "load_pairs",
+    "load_splits",
+    "name_of",
+    "write_repository",
+]

@@ -1,0 +1,61 @@
+"""Opening a corpus: a config by name, or a folder that `build` or `export` wrote."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import datasets
+import pandas as pd
+
+from parmex_metrics import ParmexError
+from parmex_metrics.report import as_frame
+from parmex_metrics.support.files import StrPath
+
+from .. import benchmark
+from ..benchmark import CONFIGS
+from ..builder import Parmex
+from . import storage
+
+
+def _built(config: str) -> datasets.DatasetDict:
+    if benchmark.local_folder():  # a cache must not hide that the user's files are missing or changed
+        benchmark.fetch(CONFIGS[config].sources)
+    builder = Parmex(config)
+    builder.download_and_prepare(download_config=benchmark.download_config())
+    return builder.as_dataset()
+
+
+def load(config: StrPath = "official", split: str | None = None) -> Any:
+    """A `DatasetDict`, or one split's `Dataset`, of a config or of a folder that `build` wrote."""
+    if isinstance(config, str) and config in CONFIGS:
+        splits = _built(config)
+    elif Path(config).is_dir():
+        splits = storage.read(Path(config))
+    else:
+        raise ParmexError(f"{os.fspath(config)!r} is neither a corpus folder nor a config: {', '.join(CONFIGS)}.")
+    if split is not None and split not in splits:
+        raise ParmexError(f"{config} has no split {split!r}. It has: {', '.join(splits)}.")
+    return splits if split is None else splits[split]
+
+
+def _as_pairs(config: StrPath, dataset: datasets.Dataset) -> pd.DataFrame:
+    if "sentence1" not in dataset.column_names:
+        raise ParmexError(f"The config {config} holds whole texts, not labelled pairs.")
+    return as_frame(dataset)
+
+
+def load_pairs(config: StrPath, split: str) -> pd.DataFrame:
+    return _as_pairs(config, load(config, split))
+
+
+def load_splits(config: StrPath) -> dict[str, pd.DataFrame]:
+    return {str(split): _as_pairs(config, dataset) for split, dataset in load(config).items()}
+
+
+def caveats(config: StrPath) -> list[str]:
+    return [CONFIGS[config].caveat] if isinstance(config, str) and config in CONFIGS and CONFIGS[config].caveat else []
+
+
+def name_of(config: StrPath) -> str:
+    """What reports and cards call a corpus. A folder's path is its owner's business."""
+    return config if isinstance(config, str) and config in CONFIGS else Path(config).resolve().name

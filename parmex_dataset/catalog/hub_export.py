@@ -1,0 +1,28 @@
+"""The whole dataset as a Hub repository."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from huggingface_hub import DatasetCard
+
+from parmex_metrics import ParmexError
+from parmex_metrics.support import files
+
+from ..benchmark import CONFIGS
+from . import storage
+from .corpora import load
+
+
+def write_repository(root: Path, configs: Sequence[str] = tuple(CONFIGS), name: str = "parmex") -> None:
+    text = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
+    card = DatasetCard(text.replace('load_dataset("parmex"', f'load_dataset("{name}"'))
+    storage.write(root, {config: load(config) for config in configs}, card)
+
+
+def export(out: files.StrPath = "parmex", configs: Sequence[str] | None = None) -> Path:
+    """Write every config, or those named, as a folder that `load_dataset` reads without this package."""
+    if unknown := [config for config in configs or () if config not in CONFIGS]:
+        raise ParmexError(f"There is no config {unknown[0]!r}. There are: {', '.join(CONFIGS)}.")
+    with files.atomic_folder(out) as root:
+        write_repository(root, configs or tuple(CONFIGS))
+    return Path(out)

@@ -1,0 +1,112 @@
+import random
+import unicodedata
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import parmex_baselines
+import parmex_dataset
+from conftest import CACHE, SHARED, missing
+from parmex_baselines import features
+from parmex_baselines.base import registry
+from parmex_baselines.features.alignment import spanish
+from parmex_baselines.systems.align import edits
+from parmex_dataset import catalog
+from parmex_dataset.documents.normalisation import identity
+from parmex_hub import entries
+from parmex_metrics import core
+from parmex_metrics.support import files
+
+BASE = "El lunes, la tienda de la esquina le vendió doce sillas grandes al restaurante."
+
+
+def test_the_shipped_system_is_small_and_holds_no_corpus_text(official):
+    assert sum(path.stat().st_size for path in registry.SHIPPED.iterdir()) < 2_000_000
+    files.check_folder(registry.SHIPPED)  # or `make align` would refuse to replace it
+    content = b"".join(path.read_bytes() for path in registry.SHIPPED.iterdir())
+    assert not any(sentence[:25].encode() in content for sentence in set(official["train"]["sentence1"]))
+
+
+def test_it_scores_the_test_split_as_its_stored_predictions_say(align, official):
+    test = official["test"]
+    probabilities = align.score(*features.sides(test))
+    stored = entries.read_entry(entries.OURS / "official" / "align.json", {}).predictions(test)
+    assert np.abs(probabilities - stored.probabilities).mean() < 0.002
+    assert core.compute(probabilities >= 0.5, test)["f1"] > 0.95
+    assert core.probability_measures(test["label"].to_numpy(bool), probabilities)["calibration_error"] < 0.02
+
+
+def test_a_verdict_depends_on_the_pair_alone(align, sample):
+    first, second = features.sides(sample["test"][:40])
+    together = align.score(first, second)
+    assert [align.score([a], [b])[0] for a, b in zip(first, second)] == pytest.approx(together, abs=0.05)
+    assert align.score(second, first) == pytest.approx(together, abs=0.01)
+    assert align.score([unicodedata.normalize("NFD", a.upper()) for a in first], second) == pytest.approx(
+        together, abs=1e-6
+    )
+
+
+def test_the_onnx_back_end_agrees(align, sample):
+    first, second = features.sides(sample["test"][:60])
+    probabilities = parmex_baselines.load("align", backend="onnx").score(first, second)
+    assert np.abs(probabilities - align.score(first, second)).mean() < 0.005
+    assert len(list(CACHE.rglob("*.onnx"))) == 1
+
+
+def test_the_end_of_a_long_sentence_is_read(align):
+    start = "el camión pasó por el pueblo y siguió su camino, " * 70
+    one, other = align.encoder.words([start + "hasta el observatorio", start + "hasta la panadería"])
+    assert len(one) == 703 and np.linalg.norm(one, axis=1).min() > 0 and not np.allclose(one[-1], other[-1], atol=0.1)
+    assert "no" in align.compare(start + "pero llegó", start + "pero no llegó").unmatched2
+
+
+def test_the_challenge_suite(align):
+    suite = catalog.load_pairs("challenge", "test")
+    accepted = align.score(*features.sides(suite)) >= 0.5
+    assert accepted[suite["label"] == 1].mean() >= 0.85
+    assert (~accepted)[(suite["label"] == 0) & suite["kind"].str.startswith("near_copy")].mean() >= 0.65
+
+
+def test_the_challenge_suite_is_apart_from_the_lessons():
+    taught = {identity(text) for lesson in edits.seed_lessons(random.Random(0)) for text in lesson[:2]}
+    assert len(taught) > 1000
+    assert taught.isdisjoint(map(identity, features.sentences_of(catalog.load_pairs("challenge", "test"))))
+
+
+def test_it_ranks_pawsx(align):
+    if not (SHARED / "pawsx-dev-es.tsv").exists():
+        missing("PAWS-X")
+    pairs = parmex_dataset.read_pairs(SHARED / "pawsx-dev-es.tsv").query("sentence1 != 'NS' and sentence2 != 'NS'")
+    assert roc_auc_score(pairs["label"], align.score(*features.sides(pairs))) >= 0.75
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "evidence"),
+    [
+        ("le vendió", "no le vendió", "negation"),
+        ("doce", "tres", "numbers differ"),
+        ("grandes", "pequeñas", "'grandes' against 'pequeñas'"),
+    ],
+)
+def test_compare_shows_why(parmex, align, old, new, evidence):
+    out = " ".join(parmex("compare", "align", BASE, BASE.replace(old, new)).out.split())
+    assert out.startswith("Not a paraphrase") and evidence in out and f"counterpart: {new.split()[0]}" in out
+
+
+def test_a_number_in_figures_changes_nothing(align):
+    comparison = align.compare(BASE, BASE.replace("doce", "12"))
+    assert comparison.is_paraphrase and comparison.unmatched1 == comparison.unmatched2 == []
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("dos mil quinientas treinta y cinco, o 2,535, o 2.535", [2535] * 3),
+        ("3 millones o tres millones", [3e6] * 2),
+        ("un alza de veintiún por ciento a las 8:00", [21, 8]),
+        ("dos décadas y 3,5 metros", [20, 3.5]),
+    ],
+)
+def test_numbers_are_read_however_they_are_written(text, values):
+    assert spanish.numbers(text) == values

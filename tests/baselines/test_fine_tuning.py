@@ -1,0 +1,171 @@
+import json
+import re
+import shutil
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+import transformers
+
+import parmex_baselines
+from conftest import ROOT, python, two_processes
+from parmex_baselines import features
+from parmex_baselines.base.inputs import as_pairs
+from parmex_baselines.neural import devices, speedups, trainer
+
+pytestmark = pytest.mark.usefixtures("float32")
+
+
+@pytest.fixture(scope="module")
+def steady(tiny, tmp_path_factory):
+    """The tiny model without dropout."""
+    folder = Path(shutil.copytree(tiny, tmp_path_factory.mktemp("steady") / "bert"))
+    config = json.loads((folder / "config.json").read_text()) | {
+        "hidden_dropout_prob": 0,
+        "attention_probs_dropout_prob": 0,
+    }
+    (folder / "config.json").write_text(json.dumps(config))
+    return str(folder)
+
+
+def scores(folder, pairs):
+    return parmex_baselines.load(folder).score(*features.sides(pairs))
+
+
+def test_a_tiny_model_learns_and_loads_in_a_plain_pipeline(tiny, sample, tmp_path):
+    train, test = (
+        p.assign(sentence2=p["sentence2"] + p["label"].map({0: " de", 1: " maíz" * 4}))
+        for p in (sample["train"], sample["test"])
+    )
+    system = parmex_baselines.create("beto", model=tiny, epochs=6, learning_rate=2e-3).fit(train)
+    probabilities = system.score(*features.sides(test))
+    assert np.mean((probabilities >= 0.5) == test["label"]) > 0.9
+    system.save(tmp_path / "saved")
+    judge = transformers.pipeline("text-classification", model=str(tmp_path / "saved"), top_k=None)
+    for row, probability in zip(test[:8].itertuples(), probabilities):
+        answer = judge({"text": row.sentence1.upper(), "text_pair": unicodedata.normalize("NFD", row.sentence2)})
+        assert {one["label"]: one["score"] for one in answer} == pytest.approx(
+            {"P": probability, "NP": 1 - probability}, abs=1e-5
+        )
+    assert judge.model.get_input_embeddings().num_embeddings == len(judge.tokenizer)
+
+
+def test_the_speedups_learn_what_a_stock_trainer_learns(steady, sample, tmp_path):
+    pairs = as_pairs(sample["train"][:64])
+    ours = parmex_baselines.create("beto", model=steady, epochs=20, learning_rate=1e-3, batch_size=64)
+    ours._start()
+    model, tokenizer = ours.model, ours.tokenizer
+    options = {"num_train_epochs": 20, "learning_rate": 1e-3, "per_device_train_batch_size": 64, "logging_steps": 10}
+    arguments = transformers.TrainingArguments(str(tmp_path), use_cpu=True, save_strategy="no", **options)
+    stock = transformers.Trainer(
+        model, arguments, train_dataset=trainer._examples(tokenizer, pairs), processing_class=tokenizer
+    )
+    stock.train()
+    ours.fit(pairs)
+    assert ours.run["losses"]["main"] == pytest.approx(
+        [entry["loss"] for entry in stock.state.log_history[:2]], abs=1e-4
+    )
+    torch.testing.assert_close(
+        ours.model.get_input_embeddings().weight, model.get_input_embeddings().weight, atol=1e-4, rtol=0
+    )
+
+
+def test_cheap_dropout_drops_its_share():
+    with speedups.CheapDropout():
+        kept = torch.nn.Dropout(0.1)(torch.ones(200_000))
+    assert ((kept == 0).float().mean().item(), kept.mean().item()) == pytest.approx((0.1, 1), abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("flags", "native"), [({"avx2": True, "avx512_f": True}, False), ({"avx512_bf16": True}, True)]
+)
+def test_bf16_is_used_only_where_it_is_native(monkeypatch, flags, native):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: flags)
+    assert devices.has_native_bf16(torch.device("cpu")) == native
+
+
+@pytest.mark.parametrize("system", ["beto", "gan-bert"])
+def test_an_interrupted_run_resumes_to_the_same_weights(parmex, system, tiny, sample, tmp_path, monkeypatch):
+    arguments = (
+        "train",
+        system,
+        "--config",
+        "sample",
+        "--model",
+        tiny,
+        "--epochs",
+        "2",
+        "--learning-rate",
+        "1e-3",
+        "--out",
+    )
+    parmex(*arguments, "whole")
+    monkeypatch.setattr(trainer, "STEPS_BETWEEN_CHECKPOINTS", 15)
+
+    def interrupt(self, args, state, control, **_):
+        if state.global_step == 35:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(trainer._Progress, "on_step_begin", interrupt, raising=False)
+        parmex(*arguments, "cut", code=130)
+    assert not (tmp_path / "cut").exists()
+    assert "checkpoint-30" in parmex(*arguments, "cut").err
+    assert scores("cut", sample["test"]) == pytest.approx(scores("whole", sample["test"]), abs=1e-6)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["cut", "whole"]
+
+
+def test_several_seeds_report_mean_spread_and_best(parmex, tiny, tmp_path):
+    options = ("--model", tiny, "--epochs", "1", "--batch-size", "32", "--seed", "1", "--seed", "2")
+    out = " ".join(parmex("train", "beto", "--config", "sample", "--out", "runs", *options).out.split())
+    assert re.search("beto seed 1.*Over 2 seeds, F1 has mean .* standard deviation .* best-of-2", out)
+    one, two = (json.loads((tmp_path / "runs" / f"seed-{n}" / "parmex.json").read_text()) for n in (1, 2))
+    assert len(one["run"]["losses"]["main"]) == 1 and one["run"]["losses"] != two["run"]["losses"]
+
+
+def test_an_unreadable_model_or_device_names_its_flag(parmex, tiny, tmp_path):
+    (tmp_path / "empty").mkdir()
+    assert "--model" in parmex("train", "beto", "--config", "sample", "--out", "o", "--model", "./empty", code=2).err
+    assert (
+        "--device"
+        in parmex("train", "beto", "--config", "sample", "--out", "o", "--model", tiny, "--device", "cuda", code=2).err
+    )
+
+
+def test_two_processes_train_and_predict_as_one(parmex, steady, sample, tmp_path):
+    sample["train"][:320].to_csv(tmp_path / "train.csv")
+    arguments = (
+        "train",
+        "beto",
+        "--data",
+        "train.csv",
+        "--model",
+        steady,
+        "--epochs",
+        "2",
+        "--learning-rate",
+        "1e-3",
+        "--out",
+    )
+    parmex(*arguments, "one")
+    two_processes("-m", "parmex_cli", *arguments, "two", cwd=tmp_path)
+    two_processes("-m", "parmex_cli", "predict", "two", "--config", "sample", "--out", "two.csv", cwd=tmp_path)
+    shared, alone = pd.read_csv(tmp_path / "two.csv"), scores("one", sample["test"])
+    assert shared["id"].tolist() == sample["test"]["id"].tolist()
+    assert shared["probability"].to_numpy() == pytest.approx(scores("two", sample["test"]), abs=5e-3)
+    assert shared["probability"].to_numpy() == pytest.approx(alone, abs=1e-2)  # the children may use bf16
+    weights = [parmex_baselines.load(name).model.classifier.weight for name in ("one", "two")]
+    torch.testing.assert_close(*weights, atol=2e-3, rtol=0)
+
+
+def test_the_baseline_script(tiny, tmp_path):
+    options = ("--config", "sample", "--model", tiny, "--epochs", "1", "--seed", "0", "--seed", "1", "--out", tmp_path)
+    assert "best-of-2" in python(ROOT / "baselines" / "train_beto.py", *options).stdout
+    folder = sorted(tmp_path.iterdir())[0]
+    assert transformers.pipeline("text-classification", model=str(folder))({"text": "a", "text_pair": "b"})[
+        "label"
+    ] in ("NP", "P")
+    assert "F1" in (folder / "README.md").read_text()

@@ -1,0 +1,78 @@
+import io
+import os
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+
+import parmex_baselines
+from parmex_baselines import features
+from parmex_baselines.workflows import predicting
+from parmex_dataset import score
+
+READERS = {
+    "csv": pd.read_csv,
+    "tsv": lambda path: pd.read_csv(path, sep="\t"),
+    "jsonl": lambda path: pd.read_json(path, lines=True),
+    "json": pd.read_json,
+    "parquet": pd.read_parquet,
+    "xlsx": pd.read_excel,
+}
+
+
+@pytest.mark.parametrize("kind", READERS)
+def test_order_and_columns_are_kept_across_blocks(parmex, lexical, sample, tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(predicting, "PAIRS_AT_ONCE", 16)
+    pairs = sample["test"][:50][["topic", "sentence2", "label", "sentence1"]].assign(probability=[None] * 49 + [0.5])
+    pairs.to_parquet(tmp_path / "in.parquet")
+    parmex("predict", lexical, "in.parquet", "--out", f"out.{kind}")
+    out = READERS[kind](tmp_path / f"out.{kind}")
+    assert list(out) == [
+        "id",
+        "topic",
+        "sentence2",
+        "gold_label",
+        "sentence1",
+        "input_probability",
+        "label",
+        "probability",
+    ]
+    assert out["id"].tolist() == list(range(1, 51)) and out["gold_label"].tolist() == pairs["label"].tolist()
+    expected = parmex_baselines.load(lexical).score(*features.sides(pairs))
+    assert out["probability"].to_numpy() == pytest.approx(expected, abs=2e-6)
+    accuracy = score(f"out.{kind}", gold=f"out.{kind}", resamples=100).systems["out"]["accuracy"]
+    assert accuracy == ((expected >= 0.5) == pairs["label"]).mean()
+
+
+def test_a_submission_scores_like_the_table(parmex, lexical):
+    for name in ("a.txt", "b.csv"):
+        parmex("predict", lexical, "--config", "sample", "--out", name)
+    systems = score(["a.txt", "b.csv"], config="sample", resamples=100).systems
+    assert systems["a"]["intervals"] == systems["b"]["intervals"]
+
+
+def test_empty_sentences_are_reported_by_row(parmex, lexical, tmp_path):
+    (tmp_path / "in.csv").write_text("sentence1,sentence2\nhola,hola\n,adiós\nsí,no\nya,\u200b\n")
+    assert "line 3, 5" in parmex("predict", lexical, "in.csv", "--out", "out.csv", code=2).err
+    assert not (tmp_path / "out.csv").exists()
+    out = pd.read_csv(io.StringIO(parmex("predict", lexical, "in.csv", "--skip-empty").out))
+    assert out["probability"].isna().tolist() == [False, True, False, True]
+
+
+def test_the_input_is_never_overwritten(parmex, lexical, tmp_path):
+    (tmp_path / "in.csv").write_text("sentence1,sentence2\nhola,hola\n")
+    assert "also an input" in parmex("predict", lexical, "in.csv", "--out", "./in.csv", code=2).err
+
+
+def test_a_killed_run_leaves_the_old_file(lexical, sample, tmp_path):
+    pd.concat([sample["train"]] * 150).to_csv(tmp_path / "in.csv")
+    (tmp_path / "out.csv").write_text("old")
+    command = [sys.executable, "-m", "parmex_cli", "predict", lexical, "in.csv", "--out", "out.csv"]
+    with subprocess.Popen(command, cwd=tmp_path, env=os.environ, stderr=subprocess.DEVNULL) as process:
+        while not any(path.stat().st_size for path in tmp_path.glob(".*.partial/out.csv")):
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.kill()
+    assert (tmp_path / "out.csv").read_text() == "old"
