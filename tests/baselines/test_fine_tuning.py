@@ -14,7 +14,7 @@ import parmex_baselines
 from conftest import ROOT, python, two_processes
 from parmex_baselines import features
 from parmex_baselines.base.inputs import as_pairs
-from parmex_baselines.neural import devices, speedups, trainer
+from parmex_baselines.neural import devices, trainer
 
 pytestmark = pytest.mark.usefixtures("float32")
 
@@ -71,12 +71,6 @@ def test_the_speedups_learn_what_a_stock_trainer_learns(steady, sample, tmp_path
     torch.testing.assert_close(
         ours.model.get_input_embeddings().weight, model.get_input_embeddings().weight, atol=1e-4, rtol=0
     )
-
-
-def test_cheap_dropout_drops_its_share():
-    with speedups.CheapDropout():
-        kept = torch.nn.Dropout(0.1)(torch.ones(200_000))
-    assert ((kept == 0).float().mean().item(), kept.mean().item()) == pytest.approx((0.1, 1), abs=0.005)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import nn
-from torch.overrides import TorchFunctionMode
 
 BATCHES_SORTED_TOGETHER = 50
 # Architectures whose classifier reads the first token alone, and whose layers are laid out like BERT's.
@@ -72,17 +71,3 @@ def only_first_token_at_the_top(model: Any) -> Iterator[None]:
     after_attention = model.base_model.encoder.layer[-1].attention.output
     with after_attention.register_forward_pre_hook(lambda _, inputs: tuple(states[:, :1] for states in inputs)):
         yield
-
-
-class CheapDropout(TorchFunctionMode):
-    """Dropout from 16 random bits a value. Torch's own draws take a tenth of a training step on a CPU."""
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func is nn.functional.dropout and args[0].is_cpu and kwargs["training"] and 0 < kwargs["p"] < 1:
-            values, rate = args[0], kwargs["p"]
-            # Seeded from torch, whose state a checkpoint keeps.
-            generator = np.random.SFC64(int(torch.randint(2**62, ())))
-            bits = generator.random_raw(values.numel() // 4 + 1).view(np.uint16)[: values.numel()]
-            kept = torch.from_numpy((bits >= round(rate * 2**16)).view(np.uint8)).view(values.shape)
-            return values * kept.to(values.dtype) / (1 - rate)
-        return func(*args, **(kwargs or {}))

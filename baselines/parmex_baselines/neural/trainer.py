@@ -48,10 +48,6 @@ class _Trainer(transformers.Trainer):
         size = self.args.train_batch_size * self.args.world_size
         return speedups.LengthGroupedOrder(lengths, size, self.args.seed, lambda: int(self.state.epoch or 0))
 
-    def compute_loss(self, *args: Any, **kwargs: Any) -> Any:
-        with speedups.CheapDropout() if self.args.use_cpu else ExitStack():
-            return super().compute_loss(*args, **kwargs)
-
 
 class _Progress(transformers.ProgressCallback):
     """The usual bar, with the scores on standard error instead of standard output."""
