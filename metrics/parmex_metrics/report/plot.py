@@ -1,18 +1,13 @@
 """A report as a picture."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ..core import LEVELS, ParmexError
 from ..support import escaping, extras, files
-from . import sections
-
-if TYPE_CHECKING:
-    from .report import Report
+from .results import Results
 
 SUFFIXES = (".png", ".svg", ".pdf")
 OURS, THEIRS = "#0b5cad", "#767676"
@@ -32,8 +27,8 @@ def _label(name: str) -> str:
     return text if len(text) <= 44 else f"{text[:21]}…{text[-22:]}"
 
 
-def _draw_ranking(axes: Any, report: Report) -> None:
-    rows = sections.ranking(report)
+def _draw_ranking(axes: Any, results: Results) -> None:
+    rows = results.ranking
     for y, (_, scores, is_published) in enumerate(rows):
         colour = THEIRS if is_published else OURS
         axes.plot(scores["f1"], y, "D" if is_published else "o", color=colour, markersize=5)
@@ -46,47 +41,47 @@ def _draw_ranking(axes: Any, report: Report) -> None:
         label.set_color(THEIRS if is_published else OURS)
     axes.set_ylim(len(rows) - 0.5, -0.5)
     axes.grid(color="#e6e6e6")
-    axes.set_title(_label("F1 and 95% interval: {config}, {split}".format(**report.data)), loc="left")
+    axes.set_title(_label("F1 and 95% interval: {config}, {split}".format(**results.data)), loc="left")
     axes.spines[:].set_visible(False)
 
 
-def _slices(report: Report) -> dict[str, str]:
-    topics = sections.topics(report)[:MAX_TOPICS]
+def _slices(results: Results) -> dict[str, str]:
+    topics = results.topics[:MAX_TOPICS]
     slices = {f"f1_topic_{topic}": topic for topic in topics}
     for level in LEVELS:
         slices[f"f1_{level}"] = f"{level}: all"
         slices |= {f"f1_{level}_topic_{topic}": f"{level}: {topic}" for topic in topics}
-    return {measure: name for measure, name in slices.items() if measure in next(iter(report.systems.values()))}
+    return {measure: name for measure, name in slices.items() if measure in results.measures}
 
 
-def _draw_slices(axes: Any, report: Report, slices: dict[str, str]) -> None:
-    values = np.array([[scores[measure] for measure in slices] for scores in report.systems.values()])
+def _draw_slices(axes: Any, results: Results, slices: dict[str, str]) -> None:
+    values = np.array([[scores[measure] for measure in slices] for scores in results.systems.values()])
     lowest = min(0.5, values.min())
     axes.imshow(values, cmap="Blues", vmin=lowest, vmax=1, aspect="auto")
     for (y, x), value in np.ndenumerate(values):
         colour = "white" if value > 0.6 + 0.4 * lowest else "black"
         axes.text(x, y, f"{value:.2f}", ha="center", va="center", color=colour, fontsize=8)
     axes.set_xticks(range(len(slices)), map(_label, slices.values()), rotation=40, ha="right", fontsize=8)
-    axes.set_yticks(range(len(values)), map(_label, report.systems))
-    cut = f" (the first {MAX_TOPICS} topics)" if len(sections.topics(report)) > MAX_TOPICS else ""
+    axes.set_yticks(range(len(values)), map(_label, results.systems))
+    cut = f" (the first {MAX_TOPICS} topics)" if len(results.topics) > MAX_TOPICS else ""
     axes.set_title(f"F1 by topic and level{cut}", loc="left")
     axes.spines[:].set_visible(False)
 
 
-def draw(report: Report, path: Path) -> None:
+def draw(results: Results, path: Path) -> None:
     check(path)
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    slices = _slices(report)
-    rows = [len(sections.ranking(report)) + 1] + ([len(report.systems) + 0.5] if slices else [])
+    slices = _slices(results)
+    rows = [len(results.ranking) + 1] + ([len(results.systems) + 0.5] if slices else [])
     size = (max(9, 3 + 0.38 * len(slices)), ROW_INCHES * sum(rows) + 1.2 * len(rows))
     with rc_context({"text.parse_math": False, "text.usetex": False}):
         figure = Figure(figsize=size, layout="constrained")
         axes = figure.subplots(len(rows), squeeze=False, height_ratios=rows)[:, 0]
-        _draw_ranking(axes[0], report)
+        _draw_ranking(axes[0], results)
         if slices:
-            _draw_slices(axes[1], report, slices)
-        figure.supxlabel(escaping.terminal(report.signature), fontsize=7, color=THEIRS)
+            _draw_slices(axes[1], results, slices)
+        figure.supxlabel(escaping.terminal(results.signature), fontsize=7, color=THEIRS)
         with files.atomic_file(path) as target:
             figure.savefig(target, dpi=130, format=path.suffix[1:].lower())

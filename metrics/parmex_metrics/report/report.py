@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,9 @@ from .. import core
 from ..core import Floats, Labels, ParmexError
 from ..support import files, layout
 from ..version import __version__
-from . import published, resampling, sections
+from . import plot, published, resampling, sections
 from .frames import as_frame, related_groups, revision
+from .results import Results
 
 RESAMPLES = 10_000
 MAX_RESAMPLES = 1_000_000
@@ -177,10 +178,13 @@ class Report:
         confidence = (rows["probability"] - rows["gold_label"]).abs()
         return rows.loc[confidence.sort_values(ascending=False, kind="stable").index].reset_index(drop=True)
 
+    def _results(self) -> Results:
+        return Results(**{field.name: getattr(self, field.name) for field in fields(Results)})
+
     def to_dict(self) -> dict[str, Any]:
         optional = ("ensemble", "majority_vote", "groups", "models", "published", "warnings", "notes")
         content: dict[str, Any] = {"signature": self.signature, "data": self.data, "systems": self.systems}
-        content |= {"comparisons": self.comparisons, "conclusion": sections.conclusion(self)}
+        content |= {"comparisons": self.comparisons, "conclusion": sections.conclusion(self._results())}
         return content | {name: getattr(self, name) for name in optional if getattr(self, name)}
 
     def render(self, format: str = "text", *, brief: bool = False) -> str:
@@ -188,11 +192,11 @@ class Report:
         if format == "json":
             return json.dumps(self.to_dict(), indent=1, allow_nan=False)
         if format == "csv":
-            return sections.as_csv(self)
+            return sections.as_csv(self._results())
         layouts = {"text": layout.as_text, "markdown": layout.as_markdown, "latex": layout.as_latex}
         if format not in FORMATS.values():
             raise ParmexError(f"Unknown format {format!r}: use {', '.join(FORMATS.values())}.")
-        return layouts.get(format, layout.as_html)(sections.blocks(self, brief))
+        return layouts.get(format, layout.as_html)(sections.blocks(self._results(), brief))
 
     def save(self, path: files.StrPath) -> None:
         """Write the report in the format of the file's extension."""
@@ -203,9 +207,7 @@ class Report:
 
     def plot(self, path: files.StrPath) -> None:
         """Draw the ranking, and F1 by topic and level, as PNG, SVG or PDF."""
-        from .plot import draw
-
-        draw(self, Path(path))
+        plot.draw(self._results(), Path(path))
 
     def __str__(self) -> str:
         return self.render()
