@@ -49,5 +49,5 @@ def made_up_sentences(count, length=10, seed=0):
     from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
 
     text = " ".join(path.read_text(encoding="utf-8") for path in sorted(SAMPLE_DOCUMENTS.rglob("*.txt")))
-    words, chance = re.findall(r"[^\W\d]+", text.lower()), random.Random(seed)
-    return [" ".join(chance.choices(words, k=length)) for _ in range(count)]
+    words, rng = re.findall(r"[^\W\d]+", text.lower()), random.Random(seed)
+    return [" ".join(rng.choices(words, k=length)) for _ in range(count)]

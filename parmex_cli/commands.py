@@ -31,7 +31,7 @@ def _check_tables(outputs: list[str | None], inputs: list[str | None]) -> None:
     if len({Path(path).resolve() for path in named}) < len(named):
         raise ParmexError(f"{named[0]} is named for two outputs. Give each its own file.")
     for path in named:
-        tables.check(path, [source for source in inputs if source])
+        tables.check_output(path, [source for source in inputs if source])
 
 
 def _with_settings(options: dict[str, Any], reserved: str) -> dict[str, Any]:

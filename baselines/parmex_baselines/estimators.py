@@ -1,4 +1,4 @@
-"""Fitted parts as plain arrays. scikit-learn fits them, and they are saved and applied without it or a pickle."""
+"""Fitted estimators as plain arrays. scikit-learn fits them, and they are saved and applied without it or a pickle."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -16,13 +16,13 @@ DEEPEST_TREE = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
-    """Saved files name a part's class and fields, so neither may be renamed."""
+class Estimator:
+    """Saved files name an estimator's class and fields, so neither may be renamed."""
 
-    KINDS: ClassVar[dict[str, type["Part"]]] = {}
+    KINDS: ClassVar[dict[str, type["Estimator"]]] = {}
 
     def __init_subclass__(cls) -> None:
-        Part.KINDS[cls.__name__] = cls
+        Estimator.KINDS[cls.__name__] = cls
 
     def arrays(self) -> dict[str, Array]:
         return {field.name: np.asarray(getattr(self, field.name), order="C") for field in fields(self)}
@@ -39,7 +39,7 @@ def _unscaled(weights: Array, bias: Array, scaler: Any) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True, eq=False)
-class Logistic(Part):
+class Logistic(Estimator):
     weights: Array
     bias: Array
 
@@ -69,7 +69,7 @@ class Logistic(Part):
 
 
 @dataclass(frozen=True, eq=False)
-class Perceptron(Part):
+class Perceptron(Estimator):
     hidden: Array
     hidden_bias: Array
     output: Array
@@ -101,7 +101,7 @@ class Perceptron(Part):
 
 
 @dataclass(frozen=True, eq=False)
-class Forest(Part):
+class Forest(Estimator):
     """The nodes of many trees in one table. A leaf points to itself."""
 
     roots: Array
@@ -136,7 +136,7 @@ class Forest(Part):
 
 
 @dataclass(frozen=True, eq=False)
-class Projection(Part):
+class Projection(Estimator):
     matrix: Array
     offset: Array
 
@@ -158,7 +158,7 @@ class Projection(Part):
 
 
 @dataclass(frozen=True, eq=False)
-class Idf(Part):
+class Idf(Estimator):
     """Inverse document frequencies of hashed terms, so that a saved system holds none of its training text."""
 
     terms: Array

@@ -38,7 +38,7 @@ def _measured(test: pd.DataFrame, predicted: Labels, ranking: Floats | None = No
     return scores
 
 
-def _chance_margin(test: pd.DataFrame, measure: str) -> float:
+def _noise_margin(test: pd.DataFrame, measure: str) -> float:
     """Three standard errors of the AUC of a random ranking, where that is more than the fixed margin."""
     level = measure.removeprefix("roc_auc")[1:]
     positives = int((test["level"] == level).sum() if level else test["label"].sum())
@@ -54,7 +54,7 @@ def _learnt(
     threshold, _ = core.best_threshold(train["label"].to_numpy(bool), model.predict_proba(known)[:, 1])
     ranking = model.predict_proba(features(test))[:, 1]
     scores = _measured(test, ranking >= threshold, ranking)
-    works = any(value - 0.5 > _chance_margin(test, m) for m, value in scores.items() if m.startswith("roc_auc"))
+    works = any(value - 0.5 > _noise_margin(test, m) for m, value in scores.items() if m.startswith("roc_auc"))
     return Shortcut(name, scores, works)
 
 
@@ -66,7 +66,7 @@ def _frequency(test: pd.DataFrame, column: str) -> Shortcut:
     """Rare sentences are taken for paraphrases. It needs no training, only the file to be judged."""
     times = test.groupby(column)[column].transform("size").to_numpy()
     scores = _measured(test, times == 1, 1 / times)
-    works = any(abs(value - 0.5) > _chance_margin(test, m) for m, value in scores.items() if m.startswith("roc_auc"))
+    works = any(abs(value - 0.5) > _noise_margin(test, m) for m, value in scores.items() if m.startswith("roc_auc"))
     return Shortcut(f"sentence{column[-1]} occurs once", scores, works)
 
 

@@ -79,17 +79,17 @@ class Rewritten:
 Pair = tuple[Original, Rewritten]
 
 
-def shuffled_range(size: int, chance: random.Random) -> Iterator[int]:
+def shuffled_range(size: int, rng: random.Random) -> Iterator[int]:
     """A permutation that costs only what is drawn. It uses `random()` alone, which Python promises to keep stable."""
     moved: dict[int, int] = {}
     for position in range(size):
-        chosen = position + int(chance.random() * (size - position))
+        chosen = position + int(rng.random() * (size - position))
         yield moved.get(chosen, chosen)
         moved[chosen] = moved.pop(position, position)
 
 
-def shuffled(items: Sequence[T], chance: random.Random) -> list[T]:
-    return [items[index] for index in shuffled_range(len(items), chance)]
+def shuffled(items: Sequence[T], rng: random.Random) -> list[T]:
+    return [items[index] for index in shuffled_range(len(items), rng)]
 
 
 def distinct_sentences(topics: Sequence[Topic]) -> tuple[list[Original], list[Rewritten]]:
@@ -127,9 +127,9 @@ def by_topic(originals: Sequence[Original]) -> dict[str, list[Original]]:
     return topics
 
 
-def _split_originals(originals: Sequence[Original], rule: Rule, chance: random.Random) -> None:
+def _split_originals(originals: Sequence[Original], rule: Rule, rng: random.Random) -> None:
     shares = {split: share / sum(rule.shares) for split, share in zip(SPLITS, rule.shares) if share}
-    topics = shuffled(list(by_topic(originals).values()), chance)
+    topics = shuffled(list(by_topic(originals).values()), rng)
     if rule.split_by == "topic" and len(topics) < len(shares):
         raise ParmexError(f"{len(shares)} splits by topic need as many topics, and there are {len(topics)}.")
     largest, *others = sorted(shares, key=lambda split: -shares[split])
@@ -144,18 +144,18 @@ def _split_originals(originals: Sequence[Original], rule: Rule, chance: random.R
                 wanted = max(2, round(shares[split] * len(lines)))
                 names += [split] * wanted if len(names) + wanted + 2 <= len(lines) else []
             names += [largest] * (len(lines) - len(names))
-        for original, split in zip(shuffled(lines, chance), names):
+        for original, split in zip(shuffled(lines, rng), names):
             original.split = split
             sizes[split] += 1
 
 
-def follow_originals(originals: Sequence[Original], rewritten: Sequence[Rewritten], chance: random.Random) -> None:
+def follow_originals(originals: Sequence[Original], rewritten: Sequence[Rewritten], rng: random.Random) -> None:
     """Put each rewritten sentence in the split of the line it comes from, or of any line of its topic."""
     topics = by_topic(originals)
     for sentence in rewritten:
         source = sentence.same_as or next(iter(sentence.paraphrases or sentence.linked), None)
         lines = topics.get(sentence.topic, originals)
-        sentence.split = (source or lines[int(chance.random() * len(lines))]).split
+        sentence.split = (source or lines[int(rng.random() * len(lines))]).split
 
 
 def _mirror(original: Original, sentence: Rewritten) -> Pair | None:
@@ -203,12 +203,12 @@ class _Candidates(Sequence[Pair]):
         return lines[index - self.starts[block]], sentence
 
 
-def as_rows(pairs: dict[str, list[Pair]], chance: random.Random) -> Splits:
+def as_rows(pairs: dict[str, list[Pair]], rng: random.Random) -> Splits:
     """Shuffled, so that neither order nor id tells the label. A split without pairs is left out."""
     splits: Splits = {}
     number = 0
     for split, members in pairs.items():
-        for original, sentence in shuffled(members, chance):
+        for original, sentence in shuffled(members, rng):
             number += 1
             level = sentence.paraphrases.get(original, "none")
             row = {"id": number, "sentence1": original.text, "sentence2": sentence.text, "label": int(level != "none")}
@@ -218,10 +218,10 @@ def as_rows(pairs: dict[str, list[Pair]], chance: random.Random) -> Splits:
 
 
 def pair_up(topics: Sequence[Topic], rule: Rule) -> Splits:
-    chance = random.Random(rule.seed)
+    rng = random.Random(rule.seed)
     originals, rewritten = distinct_sentences(topics)
-    _split_originals(originals, rule, chance)
-    follow_originals(originals, rewritten, chance)
+    _split_originals(originals, rule, rng)
+    follow_originals(originals, rewritten, rng)
     pairs: dict[str, list[Pair]] = {}
     plans = []
     for split in SPLITS:
@@ -240,6 +240,6 @@ def pair_up(topics: Sequence[Topic], rule: Rule) -> Splits:
         )
     for split, candidates, wanted in plans:
         size = len(candidates)
-        drawn = (candidates[index] for index in (range(size) if wanted == size else shuffled_range(size, chance)))
+        drawn = (candidates[index] for index in (range(size) if wanted == size else shuffled_range(size, rng)))
         pairs[split] += islice((pair for pair in drawn if is_negative(*pair)), wanted)
-    return as_rows(pairs, chance)
+    return as_rows(pairs, rng)

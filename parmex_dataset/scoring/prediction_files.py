@@ -47,7 +47,7 @@ def _answer_columns(table: Table) -> tuple[int | None, int | None]:
     if "probability" in table.chosen and "prediction" not in table.chosen and label_at == probability_at:
         label_at = None
     if label_at is None and probability_at is None:
-        # Beside a label, a pipeline's `score` is its confidence in that label, and not the chance of a paraphrase.
+        # Beside a label, a pipeline's `score` is its confidence in that label, and not the probability of a paraphrase.
         probability_at = table.find("score")
     if label_at is None and probability_at is None:
         table.require("prediction", " A label or a probability will do.")

@@ -3,7 +3,7 @@
 from .columns import NAMES, as_id, as_label, as_probability, as_text, listed, plain
 from .labelled_pairs import SENTENCES, read_gold, read_pairs, refuse_repeats, sentence, unknown_label
 from .reader import Table, open_table
-from .writer import check, write_rows, write_table
+from .writer import check_output, write_rows, write_table
 
 __all__ = [
     "NAMES",
@@ -13,7 +13,7 @@ __all__ = [
     "as_label",
     "as_probability",
     "as_text",
-    "check",
+    "check_output",
     "listed",
     "open_table",
     "plain",

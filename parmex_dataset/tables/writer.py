@@ -26,7 +26,9 @@ SHEET_ROWS, CELL_CHARACTERS = 1_048_575, 32_767
 ROWS_IN_A_GROUP = 20_000
 
 
-def check(path: files.StrPath, inputs: Iterable[files.StrPath] = (), rows: int = 0, submission: bool = False) -> None:
+def check_output(
+    path: files.StrPath, inputs: Iterable[files.StrPath] = (), rows: int = 0, submission: bool = False
+) -> None:
     suffix, allowed = Path(path).suffix.lower(), SUFFIXES if submission else SUFFIXES[:-1]
     if suffix not in allowed:
         raise ParmexError(f"The format of {path} follows its name, which must end with {', '.join(allowed)}.")
@@ -129,7 +131,7 @@ def write_rows(path: files.StrPath | None, schema: pa.Schema, rows: Rows) -> Non
 def write_table(table: pd.DataFrame, path: files.StrPath | None = None) -> None:
     """Write a DataFrame as CSV, TSV, JSON, JSON lines, Parquet or Excel, with no cell a formula."""
     if path is not None:
-        check(path, rows=len(table))
+        check_output(path, rows=len(table))
     arrow = pa.Table.from_pandas(table, preserve_index=False).replace_schema_metadata()
     rows = (row for batch in arrow.to_batches(ROWS_IN_A_GROUP) for row in zip(*batch.to_pydict().values()))
     write_rows(path, arrow.schema, rows)

@@ -68,10 +68,10 @@ def test_the_challenge_suite(align):
     assert (~accepted)[(suite["label"] == 0) & suite["kind"].str.startswith("near_copy")].mean() >= 0.65
 
 
-def test_the_challenge_suite_is_apart_from_the_lessons():
-    taught = {identity(text) for lesson in edits.seed_lessons(random.Random(0)) for text in lesson[:2]}
-    assert len(taught) > 1000
-    assert taught.isdisjoint(map(identity, features.sentences_of(catalog.load_pairs("challenge", "test"))))
+def test_the_challenge_suite_is_apart_from_the_training_examples():
+    trained_on = {identity(text) for example in edits.seed_examples(random.Random(0)) for text in example[:2]}
+    assert len(trained_on) > 1000
+    assert trained_on.isdisjoint(map(identity, features.sentences_of(catalog.load_pairs("challenge", "test"))))
 
 
 def test_it_ranks_pawsx(align):

@@ -105,7 +105,7 @@ def test_judging_the_training_pairs_brings_a_warning(parmex, lexical):
     assert "trained on" not in parmex("run", "--config", "sample", "--system", lexical).out
 
 
-def test_parts_agree_with_scikit_learn():
+def test_estimators_agree_with_scikit_learn():
     random = np.random.default_rng(0)
     known = random.normal(size=(300, 4)) * [1, 10, 0.1, 3] + 5
     labels, new = known[:, 0] + random.normal(size=300) > 5, known[:50] + 0.1

@@ -108,12 +108,12 @@ def model_card(about: About, manifest: dict[str, Any], address: str, dataset: st
         layout.Table("", ["Setting", "Value"], [[name, str(value)] for name, value in settings.items()], 2),
     ]
     scores = [block for evaluation in evaluations for block in _scores(evaluation)]
-    parts = {
+    chapters = {
         f"# {manifest['system']}": layout.as_markdown(summary),
         "## Use": _snippet(address, in_pipeline),
         "## Scores": layout.as_markdown(scores or ["It was not scored: its data had no held-out split."]),
         "## Training": layout.as_markdown(training),
         "## Limits": layout.as_markdown([about.limits, DOMAIN_LIMIT]),
     }
-    body = "\n\n".join(f"{title}\n\n{text}" for title, text in parts.items())
+    body = "\n\n".join(f"{title}\n\n{text}" for title, text in chapters.items())
     return ModelCard(f"---\n{header.to_yaml()}\n---\n\n{body}\n")

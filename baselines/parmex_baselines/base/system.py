@@ -19,7 +19,7 @@ from parmex_metrics.report import as_frame, revision
 from parmex_metrics.support import files
 
 from .. import features
-from ..estimators import Array, Part
+from ..estimators import Array, Estimator
 from . import cards, contamination
 from .comparison import Comparison, unshared_words
 from .inputs import as_pairs, as_sentences
@@ -43,7 +43,7 @@ class Context:
 
 
 class System(ABC):
-    """A subclass writes `_fit` and `_score`. Any attribute that is a `Part` is saved and loaded for it."""
+    """A subclass writes `_fit` and `_score`. Any attribute that is an `Estimator` is saved and loaded for it."""
 
     name: ClassVar[str]
     about: ClassVar[cards.About]
@@ -68,7 +68,7 @@ class System(ABC):
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats: ...
 
     def _save_more(self, folder: Path) -> None:  # noqa: B027
-        """For weights that are not a `Part`."""
+        """For weights that are not an `Estimator`."""
 
     def _load_more(self, folder: Path) -> None:  # noqa: B027
         """The reverse of `_save_more`."""
@@ -136,7 +136,7 @@ class System(ABC):
     def write(self, root: Path, address: str) -> None:
         """Fill the empty folder `root`. The card's snippet loads it from `address`."""
         self._check_ready()
-        parts = {name: part for name, part in vars(self).items() if isinstance(part, Part)}
+        parts = {name: part for name, part in vars(self).items() if isinstance(part, Estimator)}
         arrays = {f"{name}.{key}": array for name, part in parts.items() for key, array in part.arrays().items()}
         save_file(arrays | {"trained_on": self.trained_on}, root / ARRAYS)
         manifest = {"format_version": FORMAT_VERSION, "parmex_version": __version__, "system": self.name}
@@ -158,7 +158,7 @@ class System(ABC):
             arrays = load_file(root / ARRAYS)
             for name, kind in manifest["parts"].items():
                 own = {key.removeprefix(f"{name}."): a for key, a in arrays.items() if key.startswith(f"{name}.")}
-                vars(system).setdefault(name, Part.KINDS[kind].from_arrays(own))
+                vars(system).setdefault(name, Estimator.KINDS[kind].from_arrays(own))
             system.trained_on, system.run = arrays["trained_on"], manifest["run"]
         except (KeyError, TypeError, AttributeError, OSError, SafetensorError) as error:
             raise ParmexError(f"{root} is damaged or incomplete ({error!r}). Train or copy it again.") from error

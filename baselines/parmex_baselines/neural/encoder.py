@@ -37,7 +37,7 @@ def word_spans(sentence: str) -> list[tuple[int, int]]:
 
 
 class Encoder:
-    """`depth` is the share of the layers to run. A sentence too long for the model is read in parts, never cut."""
+    """`depth` is the share of the layers to run. A sentence too long for the model is read in windows, never cut."""
 
     def __init__(self, name: str, device: str | None = None, depth: float = 1.0) -> None:
         self.device = devices.choose_device(device)
@@ -56,8 +56,8 @@ class Encoder:
             output = self.model(input_ids=ids.to(self.device), attention_mask=mask.to(self.device))
         return output.last_hidden_state.float().cpu().numpy()
 
-    def _parts(self, sentences: Sequence[str]) -> Iterator[tuple[int, Array, Array]]:
-        """For each part of each sentence: the sentence's index, its tokens' vectors, and their spans of characters."""
+    def _windows(self, sentences: Sequence[str]) -> Iterator[tuple[int, Array, Array]]:
+        """For each window of each sentence: the sentence's index, its tokens' vectors, and their character spans."""
         encoded: Any = self.tokenizer(
             list(sentences),
             truncation=True,
@@ -65,12 +65,12 @@ class Encoder:
             return_overflowing_tokens=True,
             return_offsets_mapping=True,
         )
-        parts = encoded["input_ids"]
-        for batch in batches_by_length([len(ids) for ids in parts], self.device):
-            lengths = np.array([len(parts[index]) for index in batch])
+        windows = encoded["input_ids"]
+        for batch in batches_by_length([len(ids) for ids in windows], self.device):
+            lengths = np.array([len(windows[index]) for index in batch])
             mask = np.arange(lengths.max()) < lengths[:, None]
             ids = np.full(mask.shape, self.tokenizer.pad_token_id or 0)
-            ids[mask] = np.concatenate([parts[index] for index in batch])
+            ids[mask] = np.concatenate([windows[index] for index in batch])
             states = self._hidden(torch.from_numpy(ids), torch.from_numpy(mask).long())
             for index, vectors, length in zip(batch, states, lengths):
                 spans = np.array(encoded["offset_mapping"][index])
@@ -80,7 +80,7 @@ class Encoder:
         """Unit vectors: the mean of the tokens. Each distinct sentence is encoded once."""
         distinct = {sentence: index for index, sentence in enumerate(dict.fromkeys(sentences))}
         sums = np.zeros((len(distinct), self.width), np.float32)
-        for index, vectors, _ in self._parts(list(distinct)):
+        for index, vectors, _ in self._windows(list(distinct)):
             sums[index] += vectors.sum(axis=0)
         return unit(sums)[[distinct[sentence] for sentence in sentences]]
 
@@ -89,7 +89,7 @@ class Encoder:
         spans = [np.array(word_spans(sentence)) for sentence in sentences]
         sums = [np.zeros((len(own), self.width), np.float32) for own in spans]
         counts = [np.zeros((len(own), 1), np.float32) for own in spans]
-        for index, vectors, tokens in self._parts(sentences):
+        for index, vectors, tokens in self._windows(sentences):
             overlap = (tokens[:, 0] < spans[index][:, 1:]) & (tokens[:, 1] > spans[index][:, :1])
             words, members = np.nonzero(overlap)
             touched, starts = np.unique(words, return_index=True)

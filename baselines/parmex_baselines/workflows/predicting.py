@@ -137,11 +137,11 @@ def predict(
         partial(open_table, file, columns) if file else partial(_split_as_table, config or "official", split or "test")
     )
     if out is not None:
-        tables.check(out, [file] if file else [], submission=True)
+        tables.check_output(out, [file] if file else [], submission=True)
     with source() as table:
         survey = _survey(table, skip_empty)
     if out is not None:
-        tables.check(out, rows=survey.rows, submission=True)
+        tables.check_output(out, rows=survey.rows, submission=True)
     for note in table.notes:
         logger.warning(note)
     system = load(model, device=device, positive_label=positive_label, backend=backend, config=config or "official")

@@ -32,7 +32,7 @@ VETO_MEMBERS, VETO_WIDTH = 5, 48
 # Chosen on grouped cross-validation of train: benchmarks/align_folds.py.
 PARAPHRASE_WEIGHT = 1.5
 REAL_PARAPHRASE_WEIGHT = 12.0
-# A lesson takes the first weight whose words are in its kind.
+# An example takes the first weight whose words are in its kind.
 CHANGE_WEIGHTS = {"negation in a rewrite": 0.5, "rewrite": 0.03, "swap": 2.0, "replacement": 0.6, "": 0.4}
 
 
@@ -42,8 +42,8 @@ class AlignSettings(Settings):
     depth: float = 0.75
 
 
-def _lesson_weight(lesson: edits.Lesson) -> float:
-    return 1.0 if lesson.same else next(weight for word, weight in CHANGE_WEIGHTS.items() if word in lesson.kind)
+def _example_weight(example: edits.Example) -> float:
+    return 1.0 if example.same else next(weight for word, weight in CHANGE_WEIGHTS.items() if word in example.kind)
 
 
 def _blocks(groups: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
@@ -70,9 +70,9 @@ class Align(System):
     name = "align"
     about = About(
         "Each word looks for its counterpart in the other sentence, by the whitened vectors of a frozen encoder. A "
-        "logistic regression turns that alignment into the chance of the same content. A small network, trained on "
-        "rule-made and model-written edits, multiplies it by the chance that no negation, number, opposite, replaced "
-        "word or swapped role has changed the meaning.",
+        "logistic regression turns that alignment into the probability of the same content. A small network, trained "
+        "on rule-made and model-written edits, multiplies it by the probability that no negation, number, opposite, "
+        "replaced word or swapped role has changed the meaning.",
         limits="It misses loose paraphrases that share few concepts. It seldom notices a replaced name or thing, and "
         "inside a real rewrite it misses nearly every change of meaning. It may refuse a rare synonym in a near copy, "
         "or the same quantity put another way. Its rules for negation, numbers and roles are for Spanish alone.",
@@ -107,21 +107,21 @@ class Align(System):
         return np.array(similarities), np.array(found)
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
-        chance, labels = random.Random(self.settings.seed), pairs["label"].to_numpy(bool)
+        rng, labels = random.Random(self.settings.seed), pairs["label"].to_numpy(bool)
         sentences = features.sentences_of(pairs)
         self.idf = features.fit_idf(sentences, features.stems)
-        sample = chance.sample(sentences, min(SENTENCES_TO_WHITEN, len(sentences)))
+        sample = rng.sample(sentences, min(SENTENCES_TO_WHITEN, len(sentences)))
         self.whitening = Projection.whitening(np.concatenate(self.encoder.words(sample)))
 
         real = list(zip(*features.sides(pairs)))
         similarities, real_signs = self._measure(real, "Aligning")
-        lessons = [*edits.seed_lessons(chance), *edits.corpus_lessons([p for p, y in zip(real, labels) if y], chance)]
-        _, lesson_signs = self._measure([(lesson.first, lesson.second) for lesson in lessons], "Teaching the veto")
-        taught = np.concatenate([lesson_signs, real_signs[labels]])
-        same = np.array([lesson.same for lesson in lessons] + [True] * labels.sum())
-        weights = np.array([*map(_lesson_weight, lessons)] + [REAL_PARAPHRASE_WEIGHT] * labels.sum())
-        seeds = [chance.getrandbits(32) for _ in range(VETO_MEMBERS)]
-        self.veto = Perceptron.averaged([Perceptron.fit(taught, same, VETO_WIDTH, seed, weights) for seed in seeds])
+        examples = [*edits.seed_examples(rng), *edits.corpus_examples([p for p, y in zip(real, labels) if y], rng)]
+        _, example_signs = self._measure([(example.first, example.second) for example in examples], "Training the veto")
+        known = np.concatenate([example_signs, real_signs[labels]])
+        same = np.array([example.same for example in examples] + [True] * labels.sum())
+        weights = np.array([*map(_example_weight, examples)] + [REAL_PARAPHRASE_WEIGHT] * labels.sum())
+        seeds = [rng.getrandbits(32) for _ in range(VETO_MEMBERS)]
+        self.veto = Perceptron.averaged([Perceptron.fit(known, same, VETO_WIDTH, seed, weights) for seed in seeds])
         # A negative that the veto refuses anyway need not pull the threshold up.
         self.content = Logistic.fit(similarities, labels, np.where(labels, PARAPHRASE_WEIGHT, self.veto(real_signs)))
 

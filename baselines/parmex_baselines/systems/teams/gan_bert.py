@@ -49,8 +49,8 @@ class GanBert(FineTuned):
             texts = [features.sentences_of(pairs)]
         texts = [[normalise(line) for line in lines if identity(line) not in context.held_out] for lines in texts]
         texts = [lines for lines in texts if len(lines) > 1]
-        chance, wanted = random.Random(self.settings.seed), round(self.settings.unlabelled_share * len(pairs))
-        drawn = [chance.sample(chance.choice(texts), 2) for _ in range(wanted if texts else 0)]
+        rng, wanted = random.Random(self.settings.seed), round(self.settings.unlabelled_share * len(pairs))
+        drawn = [rng.sample(rng.choice(texts), 2) for _ in range(wanted if texts else 0)]
         return pd.DataFrame(drawn, columns=["sentence1", "sentence2"]).assign(label=UNLABELLED)
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
