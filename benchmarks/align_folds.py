@@ -26,7 +26,7 @@ class RememberingEncoder(Encoder):
 
 def main():
     train = as_pairs(catalog.load_pairs("official", "train"))
-    encoder, factors = RememberingEncoder(MINILM, depth=0.75), np.zeros((len(train), 2))
+    encoder, factors = RememberingEncoder(MINILM, {}, depth=0.75), np.zeros((len(train), 2))
     for known, held_out in features.folds(train):
         system = parmex_baselines.create("align")
         system.encoder = encoder

@@ -73,7 +73,7 @@ def matmul_rate():
 
 def int8_peer(distinct, runtime):
     """All twelve layers and mean pooling, as sentence-transformers' own back ends run them."""
-    encoder, (first, second) = Encoder(MINILM, "cpu"), columns(distinct)
+    encoder, (first, second) = Encoder(MINILM, {}, "cpu"), columns(distinct)
     with tempfile.TemporaryDirectory() as folder:
         if runtime == "onnx":
             session = int8_session(encoder.model)

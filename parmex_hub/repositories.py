@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import parmex_metrics
-from parmex_baselines.base import FORMAT_VERSION, MANIFEST, cards, registry
+from parmex_baselines.base import MANIFEST, model_card, read_manifest, registry
 from parmex_metrics import ParmexError
 from parmex_metrics.support import files
 
@@ -65,11 +65,12 @@ def model_name(folder: Path) -> str:
 
 def write_model(root: Path, folder: Path, repository: Repository) -> None:
     """The files that parmex saved, and no others, with a card that names the Hub's addresses."""
-    manifest = files.read_versioned(folder / MANIFEST, FORMAT_VERSION)
+    manifest = read_manifest(folder)
+    files.verify_folder(folder)  # or a damaged file would be published under a fresh hash
     inventory = folder / files.INVENTORY
     for path in sorted(folder.iterdir()):
         ours = not inventory.exists() or path.name in files.read_json(inventory)
         if ours and path.suffix in (".json", ".safetensors") and path != inventory:
             shutil.copyfile(path, root / path.name)
     about = registry.system_class(manifest["system"]).about
-    cards.model_card(about, manifest, repository.id, f"{repository.owner}/{DATASET}").save(root / "README.md")
+    model_card(about, manifest, repository.id, f"{repository.owner}/{DATASET}").save(root / "README.md")

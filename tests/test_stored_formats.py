@@ -2,15 +2,16 @@
 
 import hashlib
 import json
+import shutil
 
 import pandas as pd
 import pytest
 
 import parmex_baselines
 import parmex_dataset
-from conftest import STORED, python
+from conftest import MINILM, STORED, python
 from parmex_hub import entries
-from parmex_metrics import Report
+from parmex_metrics import ParmexError, Report
 
 SYSTEMS = ["tfidf", "lexical", "align", "beto", "tu-par", "abu", "frscic"]
 
@@ -26,6 +27,50 @@ def test_a_stored_system_gives_its_old_probabilities(name, released, float32, al
     probabilities = parmex_baselines.load(STORED / name).score(released["sentence1"], released["sentence2"])
     # On another processor, a rounding error can flip a tree or two of the 200 in frscic's forest.
     assert probabilities == pytest.approx(released[name].to_numpy(), abs=5e-3 if name == "frscic" else 2e-4)
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_saving_it_again_brings_it_up_to_date_with_the_same_answers(name, released, align, spacy_model, tmp_path):
+    old, pairs = parmex_baselines.load(STORED / name), (released["sentence1"][:20], released["sentence2"][:20])
+    old.save(tmp_path / "new")
+    manifest = json.loads((tmp_path / "new" / "parmex.json").read_bytes())
+    pinned = {MINILM: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"} if manifest["model"] == MINILM else {}
+    assert (manifest["format_version"], manifest["revisions"]) == (2, pinned)
+    assert bool(manifest["features"]) == (name != "beto")
+    assert parmex_baselines.load(tmp_path / "new").score(*pairs) == pytest.approx(old.score(*pairs), abs=1e-6)
+
+
+def test_features_may_be_moved_and_added(released, float32, align, monkeypatch):
+    from parmex_baselines.systems.align import signs
+
+    original = signs.signs
+    monkeypatch.setattr(signs, "signs", lambda match: {"new": 9.0} | dict(reversed(original(match).items())))
+    probabilities = parmex_baselines.load(STORED / "align").score(released["sentence1"], released["sentence2"])
+    assert probabilities == pytest.approx(released["align"].to_numpy(), abs=2e-4)
+    monkeypatch.setattr(signs, "signs", lambda match: dict(list(original(match).items())[1:]))
+    with pytest.raises(ParmexError, match="feature 'shared words'"):
+        align.score(released["sentence1"], released["sentence2"])
+
+
+@pytest.mark.parametrize(
+    "name", ["align/parmex.safetensors", "beto/model.safetensors", "beto/tokenizer.json", "lexical/parmex.safetensors"]
+)
+def test_one_changed_byte_or_a_missing_file_is_refused(name, tmp_path, parmex):
+    shutil.copytree((STORED / name).parent, (tmp_path / name).parent)
+    data = bytearray((tmp_path / name).read_bytes())
+    data[len(data) // 2] ^= 1
+    (tmp_path / name).write_bytes(data)
+    assert f"{name} is damaged" in parmex("compare", (tmp_path / name).parent, "a", "b", code=2).err
+    (tmp_path / name).unlink()
+    assert f"{name} is missing" in parmex("compare", (tmp_path / name).parent, "a", "b", code=2).err
+
+
+def test_an_edited_card_and_windows_line_ends_are_no_damage(released, tmp_path):
+    folder = shutil.copytree(STORED / "lexical", tmp_path / "copy")
+    (folder / "README.md").write_text("Mi modelo")
+    (folder / "parmex.json").write_bytes((folder / "parmex.json").read_bytes().replace(b"\n", b"\r\n"))
+    probabilities = parmex_baselines.load(folder).score(released["sentence1"], released["sentence2"])
+    assert probabilities == pytest.approx(released["lexical"].to_numpy(), abs=2e-4)
 
 
 def test_the_shipped_align_keeps_its_answers(released, float32, align):

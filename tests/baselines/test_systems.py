@@ -181,7 +181,7 @@ def test_a_missing_extra_is_named(parmex, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "upgrade"),
+        ({"format_version": 3}, "upgrade"),
         ({"system": "os.system"}, "no system"),
         ({"parts": {"idf": "Popen"}}, "damaged"),
     ],

@@ -1,13 +1,16 @@
 import json
+import shutil
 
 import huggingface_hub
 import pytest
+import transformers
 from huggingface_hub import ModelCard
 
 import parmex_baselines
 from conftest import WITHOUT_PARMEX, python
 from loopback_hub import Hub
 from parmex_hub import entries, page
+from parmex_metrics import ParmexError
 
 TOKEN = "hf_onlyForTheLoopbackServer"
 SPACE = "spaces/org/parmex-leaderboard"
@@ -137,3 +140,22 @@ def test_a_submission_is_checked_merged_and_kept(parmex, hub, sample):
     parmex("publish", "--to", "org")
     assert "Ñu 2" in space.files["index.html"].decode() and {name, "notes.md"} <= set(space.files)
     assert "already has" in parmex(*submit, code=2).err
+
+
+def test_a_new_upload_of_its_encoder_does_not_change_a_saved_system(hub, tiny, sample, tmp_path):
+    def upload(seed):
+        transformers.set_seed(seed)
+        transformers.BertModel(transformers.BertConfig.from_pretrained(tiny)).save_pretrained(folder)
+        return encoder.commit("main", {path.name: path.read_bytes() for path in folder.iterdir()})
+
+    folder, encoder = shutil.copytree(tiny, tmp_path / "encoder"), hub.create("models/org/encoder", False)
+    pairs, commit = (sample["test"]["sentence1"], sample["test"]["sentence2"]), upload(1)
+    system = parmex_baselines.create("tu-par", model="org/encoder").fit(sample["train"])
+    system.save(tmp_path / "hub")
+    parmex_baselines.create("tu-par", model=folder).fit(sample["train"]).save(tmp_path / "local")
+    assert json.loads((tmp_path / "hub" / "parmex.json").read_bytes())["revisions"] == {"org/encoder": commit}
+    upload(2)
+    shutil.rmtree(tmp_path / "cache")
+    assert parmex_baselines.load(tmp_path / "hub").score(*pairs) == pytest.approx(system.score(*pairs))
+    with pytest.raises(ParmexError, match="not those that the system was trained with"):
+        parmex_baselines.load(tmp_path / "local").score(*pairs)

@@ -1,23 +1,26 @@
 """What every system is: `System`, its settings, the registry, saving, and cards."""
 
+from .cards import About, model_card
 from .comparison import Comparison
 from .inputs import as_pairs, as_sentences
 from .settings import MINILM, Settings
-from .system import FORMAT_VERSION, MANIFEST, PAIRS_AT_ONCE, Context, Judge, System
+from .storage import MANIFEST, read_manifest
+from .system import PAIRS_AT_ONCE, Context, Judge, System
 
 __all__ = [
-    "Comparison",
-    "Context",
-    "FORMAT_VERSION",
-    "Judge",
     "MANIFEST",
     "MINILM",
     "PAIRS_AT_ONCE",
+    "About",
+    "Comparison",
+    "Context",
+    "Judge",
     "Settings",
     "System",
     "as_pairs",
     "as_sentences",
-    "cards",
     "contamination",
+    "model_card",
+    "read_manifest",
     "registry",
 ]

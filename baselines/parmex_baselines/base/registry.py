@@ -2,13 +2,12 @@
 
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from parmex_metrics import ParmexError
 from parmex_metrics.support import extras
 
-if TYPE_CHECKING:
-    from .system import System
+from .system import System
 
 SHIPPED = Path(__file__).parents[1] / "data" / "align"  # the trained `align` that comes with the package
 # name: (module and class, the extras that it needs)
@@ -26,7 +25,7 @@ SYSTEMS = {
 }
 
 
-def system_class(name: str) -> "type[System]":
+def system_class(name: str) -> type[System]:
     if name not in SYSTEMS:
         raise ParmexError(f"There is no system {name!r}. There are: {', '.join(SYSTEMS)}.")
     place, needs = SYSTEMS[name]
@@ -35,6 +34,6 @@ def system_class(name: str) -> "type[System]":
     return getattr(import_module(f"..systems.{module}", __package__), kind)
 
 
-def create(name: str, *, device: str | None = None, **settings: Any) -> "System":
+def create(name: str, *, device: str | None = None, **settings: Any) -> System:
     """An untrained system."""
     return system_class(name)(device=device, **settings)

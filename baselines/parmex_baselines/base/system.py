@@ -1,7 +1,7 @@
 """What every system is: it fits labelled pairs, scores others, and is saved as JSON and safetensors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,8 +9,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
 
 from parmex_dataset.documents import NORMALISATION, normalise
 from parmex_metrics import ParmexError, __version__
@@ -20,14 +18,11 @@ from parmex_metrics.support import files
 
 from .. import features
 from ..estimators import Array, Estimator
-from . import cards, contamination
+from . import cards, contamination, storage
 from .comparison import Comparison, unshared_words
 from .inputs import as_pairs, as_sentences
 from .settings import Settings
 
-FORMAT_VERSION = 1
-MANIFEST = "parmex.json"
-ARRAYS = "parmex.safetensors"
 PAIRS_AT_ONCE = 4096
 Judge = Callable[[Array, Array], Floats]
 
@@ -55,6 +50,8 @@ class System(ABC):
         self.device = device
         self.trained_on = np.empty(0, np.uint64)
         self.run: dict[str, Any] = {}  # facts of the training run, for the card
+        self._feature_names: dict[str, list[str]] = {}
+        self._revisions: dict[str, str] = {}  # of each pretrained model
 
     @property
     def model_name(self) -> str | None:
@@ -76,6 +73,15 @@ class System(ABC):
     def _use_onnx(self) -> None:
         raise ParmexError("The onnx back end is only for align.")
 
+    def _columns(self, group: str, features: Mapping[str, Any]) -> Array:
+        """Named features as a matrix, in the order that training saw, whatever is added or moved in later releases."""
+        names = self._feature_names.setdefault(group, list(features))
+        if unknown := [name for name in names if name not in features]:
+            raise ParmexError(
+                f"This {self.name} reads the feature {unknown[0]!r}, which this parmex lacks: upgrade it."
+            )
+        return np.column_stack([features[name] for name in names])
+
     def _remember(self, pairs: pd.DataFrame) -> None:
         hashes = contamination.pair_hashes(pairs["sentence1"].tolist(), pairs["sentence2"].tolist())
         self.trained_on = np.union1d(self.trained_on, hashes)
@@ -89,7 +95,7 @@ class System(ABC):
                 f"Training needs at least two pairs of each label, and {paraphrases} of these {len(frame)} are "
                 "paraphrases."
             )
-        self.trained_on = np.empty(0, np.uint64)
+        self.trained_on, self._feature_names = np.empty(0, np.uint64), {}
         self._remember(frame)
         data = {"config": context.config, "revision": revision(as_frame(pairs)), "pairs": len(frame)}
         self.run = {"data": data | {"paraphrases": paraphrases}}
@@ -136,31 +142,30 @@ class System(ABC):
     def write(self, root: Path, address: str) -> None:
         """Fill the empty folder `root`. The card's snippet loads it from `address`."""
         self._check_ready()
-        parts = {name: part for name, part in vars(self).items() if isinstance(part, Estimator)}
-        arrays = {f"{name}.{key}": array for name, part in parts.items() for key, array in part.arrays().items()}
-        save_file(arrays | {"trained_on": self.trained_on}, root / ARRAYS)
-        manifest = {"format_version": FORMAT_VERSION, "parmex_version": __version__, "system": self.name}
-        content = manifest | {"settings": asdict(self.settings), "normalisation": NORMALISATION, "run": self.run}
-        content["model"] = self.model_name
-        content["parts"] = {name: type(part).__name__ for name, part in parts.items()}
-        files.write_json(root / MANIFEST, content)
+        facts = {
+            "parmex_version": __version__,
+            "system": self.name,
+            "settings": asdict(self.settings),
+            "normalisation": NORMALISATION,
+            "model": self.model_name,
+            "revisions": self._revisions,
+            "features": self._feature_names,
+            "run": self.run,
+        }
+        estimators = {name: value for name, value in vars(self).items() if isinstance(value, Estimator)}
+        storage.write(root, facts, estimators, self.trained_on)
         self._save_more(root)
-        cards.model_card(self.about, content, address).save(root / "README.md")
+        cards.model_card(self.about, facts, address).save(root / "README.md")
 
     @classmethod
     def load(cls, folder: files.StrPath, *, device: str | None = None) -> Self:
-        root = Path(folder)
-        manifest = files.read_versioned(root / MANIFEST, FORMAT_VERSION)
-        if manifest.get("system") != cls.name:
-            raise ParmexError(f"{root} holds the system {manifest.get('system')!r}, not {cls.name}.")
-        try:
-            system = cls(device=device, **manifest["settings"])
-            arrays = load_file(root / ARRAYS)
-            for name, kind in manifest["parts"].items():
-                own = {key.removeprefix(f"{name}."): a for key, a in arrays.items() if key.startswith(f"{name}.")}
-                vars(system).setdefault(name, Estimator.KINDS[kind].from_arrays(own))
-            system.trained_on, system.run = arrays["trained_on"], manifest["run"]
-        except (KeyError, TypeError, AttributeError, OSError, SafetensorError) as error:
-            raise ParmexError(f"{root} is damaged or incomplete ({error!r}). Train or copy it again.") from error
-        system._load_more(root)
+        saved = storage.read(Path(folder))
+        if saved.manifest["system"] != cls.name:
+            raise ParmexError(f"{folder} holds the system {saved.manifest['system']!r}, not {cls.name}.")
+        system = cls(device=device, **saved.manifest["settings"])
+        for name, estimator in saved.estimators.items():
+            vars(system).setdefault(name, estimator)
+        system.trained_on, system.run = saved.trained_on, saved.manifest["run"]
+        system._feature_names, system._revisions = saved.manifest["features"], saved.manifest["revisions"]
+        system._load_more(Path(folder))
         return system

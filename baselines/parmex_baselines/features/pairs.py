@@ -46,10 +46,9 @@ class Pairs:
         return shared / np.maximum(sizes[self.first] + sizes[self.second] - shared, 1)
 
     def coverage(self, vectors: sparse.csr_matrix) -> tuple[Floats, Floats]:
-        """The share of each sentence's weight that the other has too: the lesser share, then the greater."""
+        """The share of each sentence's weight that the other has too."""
         shares, present = normalize(vectors, "l1"), vectors.sign()
-        forward, backward = self.dot(shares, present), self.dot(present, shares)
-        return np.minimum(forward, backward), np.maximum(forward, backward)
+        return self.dot(shares, present), self.dot(present, shares)
 
     def fuzzy(self, scorer: Any = fuzz.ratio) -> Floats:
         texts = np.array(self.sentences, object)
@@ -63,12 +62,17 @@ class Pairs:
         for n, (a, b) in enumerate(zip(self.first, self.second)):
             alike = process.cdist(own[a], own[b], scorer=Indel.normalized_similarity, score_cutoff=0.7)
             shares[:, n] = alike.max(axis=1) @ weights[a], alike.max(axis=0) @ weights[b]
-        return shares.min(axis=0), shares.max(axis=0)
+        return shares[0], shares[1]
 
     def lengths(self) -> tuple[Array, Array]:
         """In words: the shorter sentence, then the longer."""
         sizes = np.array([max(1, len(words(sentence))) for sentence in self.sentences])
         return np.minimum(sizes[self.first], sizes[self.second]), np.maximum(sizes[self.first], sizes[self.second])
+
+
+def ranked(name: str, forward: Array, backward: Array) -> dict[str, Array]:
+    """A measure taken from each side, as two features that do not depend on which sentence comes first."""
+    return {f"lesser {name}": np.minimum(forward, backward), f"greater {name}": np.maximum(forward, backward)}
 
 
 def folds(pairs: pd.DataFrame, most: int = 5) -> list[tuple[Array, Array]]:

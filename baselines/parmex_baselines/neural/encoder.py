@@ -39,14 +39,17 @@ def word_spans(sentence: str) -> list[tuple[int, int]]:
 class Encoder:
     """`depth` is the share of the layers to run. A sentence too long for the model is read in windows, never cut."""
 
-    def __init__(self, name: str, device: str | None = None, depth: float = 1.0) -> None:
+    def __init__(self, name: str, revisions: dict[str, str], device: str | None = None, depth: float = 1.0) -> None:
         self.device = devices.choose_device(device)
-        config = pretrained.load(transformers.AutoConfig, name)
+        revision = pretrained.pinned(name, revisions)
+        config = pretrained.load(transformers.AutoConfig, name, revision=revision)
         if config.is_encoder_decoder or not 0 < depth <= 1:
             raise ParmexError(f"{name} must be an encoder such as BERT, run to a depth from 0 to 1. See --model.")
         config.num_hidden_layers = max(1, round(depth * config.num_hidden_layers))
-        self.tokenizer = pretrained.load(transformers.AutoTokenizer, name)
-        self.model = pretrained.load(transformers.AutoModel, name, config=config, dtype=torch.float32)
+        self.tokenizer = pretrained.load(transformers.AutoTokenizer, name, revision=revision)
+        self.model = pretrained.load(
+            transformers.AutoModel, name, revision=revision, config=config, dtype=torch.float32
+        )
         self.model.to(self.device).eval()
         self.width = int(config.hidden_size)
         self.limit = pretrained.max_tokens(self.model, self.tokenizer)

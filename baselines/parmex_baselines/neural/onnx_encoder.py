@@ -52,9 +52,9 @@ def session(path: Path) -> Any:
 
 
 class OnnxEncoder(Encoder):
-    def __init__(self, name: str, depth: float = 1.0) -> None:
+    def __init__(self, name: str, revisions: dict[str, str], depth: float = 1.0) -> None:
         extras.require("The onnx back end", "onnx")
-        super().__init__(name, "cpu", depth)
+        super().__init__(name, revisions, "cpu", depth)
         if self.model.config.model_type not in BERT_LIKE:
             raise ParmexError(f"The onnx back end is for BERT's family, not for {self.model.config.model_type}.")
         digest = hashlib.sha256(self.model.config.to_json_string().encode())

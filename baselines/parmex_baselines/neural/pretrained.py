@@ -1,16 +1,20 @@
 """Loading pretrained models and tokenizers, without running any code that comes with them."""
 
+import hashlib
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
+import huggingface_hub
 import transformers
 from safetensors import SafetensorError
 from tokenizers import Regex, normalizers
 
 from parmex_dataset.documents import INVISIBLE
 from parmex_metrics import ParmexError
+from parmex_metrics.support import files
 
 
 @contextmanager
@@ -46,9 +50,26 @@ def load(loader: Any, name: str, flag: str = "--model", **options: Any) -> Any:
         return loader.from_pretrained(name, trust_remote_code=False, **options)
 
 
-def normalising_tokenizer(name: str) -> Any:
+def pinned(name: str, revisions: dict[str, str], flag: str = "--model") -> str | None:
+    """The Hub commit to load: the one in `revisions` or else the newest, which is then recorded there.
+
+    A folder has no commit to go back to, so a hash of its weights is recorded, and a change is refused.
+    """
+    if not Path(name).is_dir():
+        if name not in revisions:
+            with loading(name, flag):
+                revisions[name] = Path(huggingface_hub.hf_hub_download(name, "config.json")).parent.name
+        return revisions[name]
+    weights = sorted(Path(name).glob("*.safetensors")) or sorted(Path(name).glob("*.bin"))
+    digest = "sha256:" + hashlib.sha256("".join(map(files.sha256, weights)).encode()).hexdigest()
+    if revisions.setdefault(name, digest) != digest:
+        raise ParmexError(f"The weights in {name} are not those that the system was trained with. Train it again.")
+    return None
+
+
+def normalising_tokenizer(name: str, revision: str | None = None) -> Any:
     """The model's tokenizer with our normalisation built in, so that a plain pipeline applies it too."""
-    original = load(transformers.AutoTokenizer, name)
+    original = load(transformers.AutoTokenizer, name, revision=revision)
     backend = original.backend_tokenizer
     ours = [normalizers.Replace(Regex(INVISIBLE), ""), normalizers.NFKC(), normalizers.Lowercase()]
     spaces = [normalizers.Replace(Regex(r"\s+"), " "), normalizers.Strip()]

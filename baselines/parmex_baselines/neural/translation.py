@@ -17,10 +17,12 @@ TO_ENGLISH, TO_SPANISH = "Helsinki-NLP/opus-mt-es-en", "Helsinki-NLP/opus-mt-en-
 class Translator:
     """An OPUS-MT model, or a T5 that follows an instruction. `flag` is what an error tells the user to change."""
 
-    def __init__(self, name: str, into: str, device: str | None, flag: str) -> None:
+    def __init__(self, name: str, revisions: dict[str, str], into: str, device: str | None, flag: str) -> None:
         extras.require("Translation", "translate")
-        self.model = pretrained.load(transformers.AutoModelForSeq2SeqLM, name, flag).to(devices.choose_device(device))
-        self.tokenizer = pretrained.load(transformers.AutoTokenizer, name, flag)
+        revision = pretrained.pinned(name, revisions, flag)
+        self.model = pretrained.load(transformers.AutoModelForSeq2SeqLM, name, flag, revision=revision)
+        self.model.to(devices.choose_device(device))
+        self.tokenizer = pretrained.load(transformers.AutoTokenizer, name, flag, revision=revision)
         source = "Spanish" if into == "English" else "English"
         self.instruction = f"translate {source} to {into}: " if "t5" in self.model.config.model_type else ""
 

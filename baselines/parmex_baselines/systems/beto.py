@@ -1,6 +1,6 @@
 """The organisers' baseline."""
 
-from ..base.cards import About
+from ..base import About
 from .fine_tuned import FineTuned
 
 

@@ -41,10 +41,12 @@ class FineTuned(System):
     def _start(self) -> None:
         """A fresh copy of the pretrained model, with a new classifier on top."""
         transformers.set_seed(self.settings.seed)
-        self.tokenizer = pretrained.normalising_tokenizer(self.settings.model)
+        revision = pretrained.pinned(self.settings.model, self._revisions)
+        self.tokenizer = pretrained.normalising_tokenizer(self.settings.model, revision)
         self.model = pretrained.load(
             transformers.AutoModelForSequenceClassification,
             self.settings.model,
+            revision=revision,
             dtype=torch.float32,
             id2label=dict(enumerate(LABEL_NAMES)),
             label2id={name: index for index, name in enumerate(LABEL_NAMES)},

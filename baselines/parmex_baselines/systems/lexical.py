@@ -7,8 +7,7 @@ from rapidfuzz import fuzz
 from parmex_metrics.core import Floats
 
 from .. import features
-from ..base import Context, System
-from ..base.cards import About
+from ..base import About, Context, System
 from ..estimators import Array, Forest
 
 
@@ -24,11 +23,19 @@ class Lexical(System):
         characters = features.tfidf(pairs.sentences, features.character_grams, self.character_idf)
         stems = features.tfidf(pairs.sentences, features.stems, self.stem_idf)
         shorter, longer = pairs.lengths()
-        columns = [pairs.dot(characters), *pairs.coverage(characters), pairs.dot(stems), *pairs.coverage(stems)]
-        columns += [*pairs.spelling_matches(self.stem_idf), pairs.fuzzy(), pairs.fuzzy(fuzz.token_set_ratio)]
-        return np.column_stack(
-            [*columns, pairs.fuzzy(fuzz.token_sort_ratio), shorter / longer, np.log(shorter * longer)]
-        )
+        found = {
+            "character cosine": pairs.dot(characters),
+            **features.ranked("character coverage", *pairs.coverage(characters)),
+            "stem cosine": pairs.dot(stems),
+            **features.ranked("stem coverage", *pairs.coverage(stems)),
+            **features.ranked("spelling coverage", *pairs.spelling_matches(self.stem_idf)),
+            "edit similarity": pairs.fuzzy(),
+            "token set similarity": pairs.fuzzy(fuzz.token_set_ratio),
+            "token sort similarity": pairs.fuzzy(fuzz.token_sort_ratio),
+            "length ratio": shorter / longer,
+            "log length": np.log(shorter * longer),
+        }
+        return self._columns("overlap", found)
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         sentences = features.sentences_of(pairs)

@@ -5,8 +5,7 @@ import pandas as pd
 from parmex_metrics.core import Floats
 
 from .. import features
-from ..base import Context, System
-from ..base.cards import About
+from ..base import About, Context, System
 from ..estimators import Logistic
 
 
@@ -16,7 +15,8 @@ class Tfidf(System):
 
     def _cosines(self, sentences1: list[str], sentences2: list[str]) -> Floats:
         pairs = features.Pairs(sentences1, sentences2)
-        return pairs.dot(features.tfidf(pairs.sentences, features.character_grams, self.idf))
+        cosines = pairs.dot(features.tfidf(pairs.sentences, features.character_grams, self.idf))
+        return self._columns("cosine", {"character cosine": cosines}).ravel()
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         self.idf = features.fit_idf(features.sentences_of(pairs), features.character_grams)

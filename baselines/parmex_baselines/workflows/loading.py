@@ -12,7 +12,7 @@ from parmex_dataset import catalog
 from parmex_metrics import ParmexError
 from parmex_metrics.support import extras, files
 
-from ..base import FORMAT_VERSION, MANIFEST, Context, System, registry
+from ..base import MANIFEST, Context, System, read_manifest, registry
 from ..systems import external
 
 logger = logging.getLogger("parmex")
@@ -29,8 +29,7 @@ def _file(model: str, name: str) -> Path | None:
 
 
 def saved_system(folder: Path, device: str | None = None) -> System:
-    name = files.read_versioned(folder / MANIFEST, FORMAT_VERSION).get("system")
-    return registry.system_class(str(name)).load(folder, device=device)
+    return registry.system_class(read_manifest(folder)["system"]).load(folder, device=device)
 
 
 def _open(model: str, device: str | None, positive_label: str | None) -> System:

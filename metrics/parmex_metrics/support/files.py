@@ -73,6 +73,29 @@ def _inventory(folder: Path) -> dict[str, str]:
     return {path.relative_to(folder).as_posix(): sha256(path) for path in files if path.name != ".DS_Store"}
 
 
+def _recorded(folder: Path) -> dict[str, str]:
+    recorded = read_json(folder / INVENTORY) if (folder / INVENTORY).is_file() else {}
+    if not isinstance(recorded, dict):
+        raise ParmexError(f"{folder / INVENTORY} is damaged: it is not a list of files and their hashes.")
+    return recorded
+
+
+def verify_folder(folder: Path) -> None:
+    """Refuse a folder whose files are not as `atomic_folder` left them. The card is its owner's to edit."""
+    for name, digest in _recorded(folder).items():
+        path = folder / name
+        if name == "README.md" or (path.is_file() and sha256(path) == digest):
+            continue
+        if path.is_file() and path.suffix == ".json":  # Git and text editors may change its line ends
+            unix = path.read_bytes().replace(b"\r\n", b"\n")
+            if digest in (hashlib.sha256(data).hexdigest() for data in (unix, unix.replace(b"\n", b"\r\n"))):
+                continue
+        raise ParmexError(
+            f"{path} is {'damaged, or was edited after it was saved' if path.exists() else 'missing'}. Copy or train "
+            f"it again. If the change is your own, delete {folder / INVENTORY}, which holds the hashes."
+        )
+
+
 def check_folder(path: StrPath) -> None:
     """Refuse a folder that holds anything but what an earlier `atomic_folder` left there."""
     folder = Path(path)
@@ -86,7 +109,7 @@ def check_folder(path: StrPath) -> None:
         if any(folder.iterdir()):
             raise ParmexError(f"{path} holds files that parmex did not write. Give a new or empty folder.")
         return
-    ours = read_json(folder / INVENTORY)
+    ours = _recorded(folder)
     for name, digest in _inventory(folder).items():
         if ours.get(name) != digest:
             raise ParmexError(f"{folder / name} was added or edited, and would be lost. Move it, or write elsewhere.")

@@ -83,16 +83,16 @@ class Match:
         self.cosines = first.vectors @ second.vectors.T
         self.best = self.cosines.max(axis=1), self.cosines.max(axis=0)
 
-    def similarity(self) -> list[float]:
+    def similarity(self) -> dict[str, float]:
         """How well the words find counterparts: plainly, counting mutual choices alone, and with the cosines capped."""
         (forward, backward), weights = self.best, (self.first.weights, self.second.weights)
         mutual = (self.cosines == forward[:, None]) & (self.cosines == backward)
-        views = [
-            (forward, backward),
-            (forward * mutual.any(axis=1), backward * mutual.any(axis=0)),
-            (forward.clip(NO_MATCH, FULL_MATCH), backward.clip(NO_MATCH, FULL_MATCH)),
-        ]
-        return [float(one @ weights[0] + other @ weights[1]) / 2 for one, other in views]
+        views = {
+            "best cosines": (forward, backward),
+            "mutual cosines": (forward * mutual.any(axis=1), backward * mutual.any(axis=0)),
+            "capped cosines": (forward.clip(NO_MATCH, FULL_MATCH), backward.clip(NO_MATCH, FULL_MATCH)),
+        }
+        return {name: float(one @ weights[0] + other @ weights[1]) / 2 for name, (one, other) in views.items()}
 
     @cached_property
     def links(self) -> list[tuple[int, int]]:

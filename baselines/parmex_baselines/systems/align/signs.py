@@ -126,7 +126,7 @@ def signs(match: Match) -> dict[str, float]:
         "shared words": shared,
         "near copy": max(0.0, shared - NEAR_COPY),
         "shared out of order": shared - in_order,
-        "alignment": match.similarity()[0],
+        "alignment": match.similarity()["best cosines"],
         "length": np.log(len(a.content) + len(b.content)),
     }
     found = overlap | _polarity(match) | _numbers(a, b) | _substitutions(match) | _order(match)

@@ -16,8 +16,7 @@ from parmex_dataset.documents import normalise
 from parmex_metrics.core import THRESHOLD, Floats
 
 from ... import features
-from ...base import MINILM, Comparison, Context, Judge, Settings, System, as_sentences
-from ...base.cards import About
+from ...base import MINILM, About, Comparison, Context, Judge, Settings, System, as_sentences
 from ...base.registry import SHIPPED
 from ...estimators import Array, Logistic, Perceptron, Projection
 from ...features import unit
@@ -62,10 +61,6 @@ def _ordered(first: Sentence, second: Sentence) -> Match:
     return Match(first, second) if first.text <= second.text else Match(second, first)
 
 
-def _signs(match: Match) -> list[float]:
-    return list(signs.signs(match).values())
-
-
 class Align(System):
     name = "align"
     about = About(
@@ -81,10 +76,10 @@ class Align(System):
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder(self.settings.model, self.device, self.settings.depth)
+        return Encoder(self.settings.model, self._revisions, self.device, self.settings.depth)
 
     def _use_onnx(self) -> None:
-        self.encoder = OnnxEncoder(self.settings.model, self.settings.depth)
+        self.encoder = OnnxEncoder(self.settings.model, self._revisions, self.settings.depth)
 
     def _sentence(self, text: str, vectors: Array) -> Sentence:
         words = [text[start:end] for start, end in word_spans(text)]
@@ -101,10 +96,16 @@ class Align(System):
             read = dict(zip(texts, self._read(texts)))
             yield from (_ordered(read[first], read[second]) for first, second in block)
 
+    def _similarities(self, match: Match) -> Array:
+        return self._columns("content", match.similarity())
+
+    def _signs(self, match: Match) -> Array:
+        return self._columns("veto", signs.signs(match))
+
     def _measure(self, pairs: Sequence[tuple[str, str]], what: str) -> tuple[Array, Array]:
         matches = tqdm(self._matches(pairs), what, len(pairs), leave=False, unit=" pairs", disable=None)
-        similarities, found = zip(*((match.similarity(), _signs(match)) for match in matches))
-        return np.array(similarities), np.array(found)
+        similarities, found = zip(*((self._similarities(match), self._signs(match)) for match in matches))
+        return np.concatenate(similarities), np.concatenate(found)
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         rng, labels = random.Random(self.settings.seed), pairs["label"].to_numpy(bool)
@@ -126,10 +127,10 @@ class Align(System):
         self.content = Logistic.fit(similarities, labels, np.where(labels, PARAPHRASE_WEIGHT, self.veto(real_signs)))
 
     def _factors(self, match: Match) -> tuple[float, float]:
-        content = float(self.content(np.array([match.similarity()]))[0])
+        content = float(self.content(self._similarities(match))[0])
         if content < WORTH_A_VETO or match.first.words == match.second.words:
             return content, 1.0
-        return content, float(self.veto(np.array([_signs(match)]))[0])
+        return content, float(self.veto(self._signs(match))[0])
 
     def _probabilities(self, matches: Iterator[Match]) -> Floats:
         return np.array([content * kept for content, kept in map(self._factors, matches)])

@@ -4,15 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 from rapidfuzz import fuzz
 
 from parmex_metrics.core import Floats
 
 from ... import features
-from ...base import MINILM, Context, Settings, System
-from ...base.cards import About
+from ...base import MINILM, About, Context, Settings, System
 from ...estimators import Array, Logistic, Perceptron, Projection
 from ...features import linguistics
 from ...neural import Encoder
@@ -43,18 +41,25 @@ class Abu(System):
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder(self.settings.model, self.device)
+        return Encoder(self.settings.model, self._revisions, self.device)
 
-    def _features(self, sentences1: list[str], sentences2: list[str]) -> Array:
+    def _features(self, sentences1: list[str], sentences2: list[str]) -> dict[str, Array]:
         pairs = features.Pairs(sentences1, sentences2)
         lemmas = features.counts(linguistics.parse(pairs.sentences, self.settings.spacy), linguistics.lemmas)
-        similarity, (shorter, longer) = pairs.dot(self.encoder.sentences(pairs.sentences)), pairs.lengths()
-        edits = pairs.fuzzy(), pairs.fuzzy(fuzz.token_set_ratio)
-        return np.column_stack([similarity, longer - shorter, pairs.dot(lemmas.sign()), pairs.jaccard(lemmas), *edits])
+        shorter, longer = pairs.lengths()
+        return {
+            "sentence cosine": pairs.dot(self.encoder.sentences(pairs.sentences)),
+            "length difference": longer - shorter,
+            "shared lemmas": pairs.dot(lemmas.sign()),
+            "lemma jaccard": pairs.jaccard(lemmas),
+            "edit similarity": pairs.fuzzy(),
+            "token set similarity": pairs.fuzzy(fuzz.token_set_ratio),
+        }
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
-        known, labels = self._features(*features.sides(pairs)), pairs["label"].to_numpy()
-        kept = ~features.dissimilar_positives(labels, known[:, 0], self.settings.drop_positives)
+        found, labels = self._features(*features.sides(pairs)), pairs["label"].to_numpy()
+        known = self._columns("similarities", found)
+        kept = ~features.dissimilar_positives(labels, found["sentence cosine"], self.settings.drop_positives)
         self.pca = Projection.pca(known[kept], min(self.settings.components, *known[kept].shape))
         if self.settings.classifier == "linear":
             self.classifier = Logistic.least_squares(self.pca(known[kept]), labels[kept])
@@ -62,4 +67,4 @@ class Abu(System):
             self.classifier = Perceptron.fit(self.pca(known[kept]), labels[kept], 32, self.settings.seed)
 
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
-        return self.classifier(self.pca(self._features(sentences1, sentences2)))
+        return self.classifier(self.pca(self._columns("similarities", self._features(sentences1, sentences2))))

@@ -9,8 +9,7 @@ import pandas as pd
 from parmex_metrics.core import Floats
 
 from ... import features
-from ...base import MINILM, Context, Settings, System
-from ...base.cards import About
+from ...base import MINILM, About, Context, Settings, System
 from ...estimators import Array, Forest, Logistic, Perceptron
 from ...features import linguistics
 from ...neural import TO_ENGLISH, TO_SPANISH, Encoder, Translator
@@ -40,14 +39,14 @@ class Frscic(System):
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder(self.settings.model, self.device)
+        return Encoder(self.settings.model, self._revisions, self.device)
 
     def _augmented(self, pairs: pd.DataFrame) -> pd.DataFrame:
         if not self.settings.augment:
             return pairs
         flag = "--set {}translator=NAME, or do without translation with --set augment=0"
-        there = Translator(self.settings.translator, "English", self.device, flag.format(""))
-        back = Translator(self.settings.back_translator, "Spanish", self.device, flag.format("back_"))
+        there = Translator(self.settings.translator, self._revisions, "English", self.device, flag.format(""))
+        back = Translator(self.settings.back_translator, self._revisions, "Spanish", self.device, flag.format("back_"))
         copies = pairs.sample(min(self.settings.augment, len(pairs)), random_state=self.settings.seed)
         return pd.concat([pairs, copies.assign(sentence2=back(there(copies["sentence2"].tolist())))])
 
@@ -59,8 +58,15 @@ class Frscic(System):
             self.syntax_idf = features.fit_idf(parsed, linguistics.syntactic_grams)
         words = features.tfidf(pairs.sentences, features.word_grams, self.word_idf)
         syntax = features.tfidf(parsed, linguistics.syntactic_grams, self.syntax_idf)
-        cosines = map(pairs.dot, (self.encoder.sentences(pairs.sentences), linguistics.vectors(parsed), words, syntax))
-        return np.column_stack([*cosines, pairs.jaccard(words), pairs.jaccard(syntax)])
+        found = {
+            "sentence cosine": pairs.dot(self.encoder.sentences(pairs.sentences)),
+            "spacy cosine": pairs.dot(linguistics.vectors(parsed)),
+            "word cosine": pairs.dot(words),
+            "syntax cosine": pairs.dot(syntax),
+            "word jaccard": pairs.jaccard(words),
+            "syntax jaccard": pairs.jaccard(syntax),
+        }
+        return self._columns("similarities", found)
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         pairs = self._augmented(pairs)

@@ -11,8 +11,7 @@ from parmex_dataset.benchmark import CONFIGS
 from parmex_dataset.documents import identity, normalise, read_lines
 
 from ... import features
-from ...base import Context
-from ...base.cards import About
+from ...base import About, Context
 from ..fine_tuned import FineTuned, FineTuning
 from .adversarial import UNLABELLED, Adversarial
 

@@ -8,8 +8,7 @@ from parmex_dataset import catalog, read_pairs
 from parmex_metrics import core
 
 from ... import features
-from ...base import Context, as_pairs
-from ...base.cards import About
+from ...base import About, Context, as_pairs
 from ..fine_tuned import FineTuned, FineTuning
 
 LEARNING_RATES = (2e-5, 3e-5, 5e-5)

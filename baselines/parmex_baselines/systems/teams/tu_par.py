@@ -10,8 +10,7 @@ import pandas as pd
 from parmex_metrics.core import Floats
 
 from ... import features
-from ...base import MINILM, PAIRS_AT_ONCE, Context, Settings, System
-from ...base.cards import About
+from ...base import MINILM, PAIRS_AT_ONCE, About, Context, Settings, System
 from ...estimators import Array, Forest, Logistic, Perceptron
 from ...features import unit
 from ...neural import TO_ENGLISH, Encoder, Translator
@@ -23,6 +22,13 @@ class TuParSettings(Settings):
     classifier: Literal["forest", "logistic", "perceptron"] = "forest"
     english: bool = False
     translator: str = TO_ENGLISH
+
+
+def _word_matches(pairs: features.Pairs, words: list[Array]) -> Array:
+    """A row for each side: the mean of each word's best cosine in the other sentence."""
+    vectors = [unit(own) for own in words]
+    cosines = (vectors[a] @ vectors[b].T for a, b in zip(pairs.first, pairs.second))
+    return np.array([(own.max(axis=1).mean(), own.max(axis=0).mean()) for own in cosines]).T
 
 
 class TuPar(System):
@@ -41,33 +47,30 @@ class TuPar(System):
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder(self.settings.model, self.device)
+        return Encoder(self.settings.model, self._revisions, self.device)
 
     @cached_property
     def translator(self) -> Translator:
-        return Translator(self.settings.translator, "English", self.device, "--set translator=NAME")
+        return Translator(self.settings.translator, self._revisions, "English", self.device, "--set translator=NAME")
 
     def _features(self, sentences1: list[str], sentences2: list[str]) -> Array:
         pairs = features.Pairs(sentences1, sentences2)
         texts = self.translator(pairs.sentences) if self.settings.english else pairs.sentences
         if self.settings.classifier == "perceptron":
             embeddings = self.encoder.sentences(texts)
-            return np.hstack([embeddings[pairs.first], embeddings[pairs.second]])
+            joined = {"first embedding": embeddings[pairs.first], "second embedding": embeddings[pairs.second]}
+            return self._columns("embeddings", joined)
         words = self.encoder.words(texts)
-        embeddings = unit(np.array([own.mean(axis=0) for own in words]))
         # Without its sentence's mean, a word's vector says what that word adds.
-        views = [[unit(own) for own in words], [unit(own - own.mean(axis=0)) for own in words]]
-        matches = [
-            [
-                best
-                for view in views
-                for cosines in [view[a] @ view[b].T]
-                for best in sorted(cosines.max(axis=n).mean() for n in (0, 1))
-            ]
-            for a, b in zip(pairs.first, pairs.second)
-        ]
-        characters = features.tfidf(pairs.sentences, features.character_grams, self.idf)
-        return np.column_stack([pairs.dot(embeddings), matches, pairs.dot(characters), np.divide(*pairs.lengths())])
+        centred = [own - own.mean(axis=0) for own in words]
+        found = {
+            "sentence cosine": pairs.dot(unit(np.array([own.mean(axis=0) for own in words]))),
+            **features.ranked("word match", *_word_matches(pairs, words)),
+            **features.ranked("centred word match", *_word_matches(pairs, centred)),
+            "character cosine": pairs.dot(features.tfidf(pairs.sentences, features.character_grams, self.idf)),
+            "length ratio": np.divide(*pairs.lengths()),
+        }
+        return self._columns("similarities", found)
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         self.idf = features.fit_idf(features.sentences_of(pairs), features.character_grams)

@@ -10,8 +10,7 @@ from parmex_dataset.documents import words
 from parmex_metrics.core import Floats
 
 from ... import features
-from ...base import Context
-from ...base.cards import About
+from ...base import About, Context
 from ...estimators import Logistic
 from ...features import linguistics
 from ..fine_tuned import FineTuned, FineTuning
@@ -46,8 +45,11 @@ class Uc3m(FineTuned):
     def _cosines(self, sentences1: list[str], sentences2: list[str]) -> Floats:
         pairs = features.Pairs(sentences1, sentences2)
         if self.settings.method == "tfidf":
-            return pairs.dot(features.tfidf(pairs.sentences, words, self.idf))
-        return pairs.dot(linguistics.vectors(linguistics.parse(pairs.sentences, self.settings.spacy)))
+            found = {"word cosine": pairs.dot(features.tfidf(pairs.sentences, words, self.idf))}
+        else:
+            parsed = linguistics.parse(pairs.sentences, self.settings.spacy)
+            found = {"spacy cosine": pairs.dot(linguistics.vectors(parsed))}
+        return self._columns(self.settings.method, found).ravel()
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         if self.settings.swap:

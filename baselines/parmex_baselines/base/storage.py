@@ -1,0 +1,74 @@
+"""A saved system's folder: a JSON manifest and safetensors arrays, checked and brought up to date on reading."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from parmex_metrics import ParmexError
+from parmex_metrics.support import files
+
+from ..estimators import Array, Estimator
+from .settings import MINILM
+
+FORMAT_VERSION = 2
+MANIFEST = "parmex.json"
+ARRAYS = "parmex.safetensors"
+FIELDS = {"system": str, "settings": dict, "run": dict, "parts": dict, "features": dict, "revisions": dict}
+FORMAT_1_FEATURES = Path(__file__).parents[1] / "data" / "format-1-features.json"
+FORMAT_1_MINILM = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+
+
+@dataclass(frozen=True)
+class Saved:
+    manifest: dict[str, Any]
+    estimators: dict[str, Estimator]
+    trained_on: Array
+
+
+def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    """It named neither features nor revisions. Those of its release are known, except for a user's own encoder."""
+    features = files.read_json(FORMAT_1_FEATURES).get(str(manifest.get("system")), {})
+    revisions = {MINILM: FORMAT_1_MINILM} if manifest.get("model") == MINILM else {}
+    return manifest | {"format_version": 2, "features": features, "revisions": revisions}
+
+
+def _damaged(root: Path, cause: str) -> ParmexError:
+    return ParmexError(f"{root} is damaged or incomplete: {cause}. Train or copy it again.")
+
+
+def read_manifest(root: Path) -> dict[str, Any]:
+    """In the newest format."""
+    manifest = files.read_versioned(root / MANIFEST, FORMAT_VERSION)
+    if manifest["format_version"] == 1:
+        manifest = _from_format_1(manifest)
+    if missing := [name for name, kind in FIELDS.items() if not isinstance(manifest.get(name), kind)]:
+        raise _damaged(root, f"{MANIFEST} has no {missing[0]}")
+    return manifest
+
+
+def read(root: Path) -> Saved:
+    manifest = read_manifest(root)
+    files.verify_folder(root)
+    try:
+        arrays = load_file(root / ARRAYS)
+        trained_on, grouped = arrays.pop("trained_on"), dict[str, dict[str, Array]]()
+        for key, array in arrays.items():
+            name, _, field = key.partition(".")
+            grouped.setdefault(name, {})[field] = array
+        kinds = {name: Estimator.KINDS[manifest["parts"][name]] for name in {*grouped, *manifest["parts"]}}
+        return Saved(manifest, {name: kind.from_arrays(grouped[name]) for name, kind in kinds.items()}, trained_on)
+    except (KeyError, TypeError) as error:
+        raise _damaged(root, f"{MANIFEST} and {ARRAYS} do not agree on {error}") from error
+    except (OSError, SafetensorError) as error:
+        raise _damaged(root, f"{ARRAYS} cannot be read ({error})") from error
+
+
+def write(root: Path, facts: Mapping[str, Any], estimators: Mapping[str, Estimator], trained_on: Array) -> None:
+    arrays = {f"{name}.{key}": array for name, own in estimators.items() for key, array in own.arrays().items()}
+    (root / ARRAYS).write_bytes(save(arrays | {"trained_on": trained_on}))
+    kinds = {name: type(estimator).__name__ for name, estimator in estimators.items()}
+    files.write_json(root / MANIFEST, {"format_version": FORMAT_VERSION, **facts, "parts": kinds})
