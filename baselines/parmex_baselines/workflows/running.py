@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +15,10 @@ from parmex_metrics.support import files
 
 from ..base import System, registry
 from ..systems import external
-from . import processes, training
+from . import processes
+from .experiment import Data, Trial, conduct
 from .loading import Model, load
 from .predicting import rounded
-from .training import Data
 
 FAST_SYSTEMS = ("tfidf", "lexical")
 REPORT_FOLDER = "report"
@@ -106,26 +106,25 @@ def run(
         raise ParmexError(f"The systems' names must differ as file names, and none may be {REPORT_FOLDER!r}.")
     for folder in [*folders.values(), *([Path(out, REPORT_FOLDER)] if out else [])]:
         files.check_folder(folder)
-    teacher = data if "train" in data.splits or not untrained else Data.of_config("official")
-    facts: dict[str, Any] = {"config": data.name, "split": split}
-    answers, warnings, notes = {}, list(data.caveats), []
-    # Loaded models go first, so that a wrong name fails before any long training.
-    for name in sorted(models, key=lambda name: name in untrained):
-        if trained := name in untrained:
-            system = untrained.pop(name)
-            training.fit(system, teacher, folders.get(name))
-        else:
+    train_on = data if "train" in data.splits or not untrained else Data.of_config("official")
+    notes = []
+
+    def trials() -> Iterator[Trial]:
+        # Loaded models go first, so that a wrong name fails before any long training.
+        for name in [name for name in models if name not in untrained]:
             system = load(models[name], device=device, positive_label=positive_label, config=config or data.name)
-        if isinstance(system, external.Function) or (trained and teacher is not data):
-            notes.append(f"{name}: fitted on the training split of {system.run['data']['config']}.")
-        answers[name], seen = training.judge(system, name, data.splits[split])
-        warnings += seen
-        if name in folders and processes.is_main():
-            alone = Report({name: answers[name]}, data.splits[split], warnings=data.caveats + seen, **facts)
-            training.record(system, alone, name)
-            system.save(folders[name])
-            training.drop_checkpoints(folders[name], [training.fingerprint(system, teacher)])
-    report = Report(answers, data.splits[split], warnings=warnings, notes=notes, **facts)
+            if isinstance(system, external.Function):
+                notes.append(f"{name}: fitted on the training split of {system.run['data']['config']}.")
+            yield Trial(name, system)
+            del system
+        for name in list(untrained):
+            if train_on is not data:
+                notes.append(f"{name}: fitted on the training split of {train_on.name}.")
+            yield Trial(name, untrained.pop(name), train_on, folders.get(name))
+
+    answers, report = conduct(trials(), data, split)
+    assert report  # there is a split
+    report.notes[:0] = notes
     if out and processes.is_main():
         _write_report(Path(out, REPORT_FOLDER), report, data.splits[split], answers)
     return report
