@@ -47,6 +47,18 @@ def test_a_verdict_depends_on_the_pair_alone(align, sample):
     )
 
 
+def test_training_and_compare_encode_each_sentence_once(tiny, sample, monkeypatch):
+    system, encoded = parmex_baselines.create("align", model=tiny), []
+    words = system.encoder.words
+    monkeypatch.setattr(system.encoder, "words", lambda texts: encoded.extend(texts) or words(texts))
+    monkeypatch.setattr("parmex_baselines.systems.align.system.CHARACTERS_AT_ONCE", 3_000)
+    system.fit(sample["train"][:200])
+    assert len(encoded) == len(set(encoded)) > 1_000
+    encoded.clear()
+    system.compare("Llueve hoy.", "Hoy llueve.")
+    assert encoded == ["llueve hoy.", "hoy llueve."]
+
+
 def test_the_onnx_back_end_agrees(align, sample):
     first, second = features.sides(sample["test"][:60])
     probabilities = parmex_baselines.load("align", backend="onnx").score(first, second)

@@ -64,6 +64,10 @@ class System(ABC):
     @abstractmethod
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats: ...
 
+    def _compare(self, sentence1: str, sentence2: str) -> Comparison:
+        probability = float(self._score([sentence1], [sentence2])[0])
+        return Comparison(probability, *unshared_words(normalise(sentence1), normalise(sentence2)))
+
     def _save_more(self, folder: Path) -> None:  # noqa: B027
         """For weights that are not an `Estimator`."""
 
@@ -122,8 +126,10 @@ class System(ABC):
 
     def compare(self, sentence1: str, sentence2: str) -> Comparison:
         """One verdict, and the words that found no counterpart."""
-        probability = float(self.score([sentence1], [sentence2])[0])
-        return Comparison(probability, *unshared_words(normalise(sentence1), normalise(sentence2)))
+        self._check_ready()
+        [first] = as_sentences([sentence1], "sentence1", self.keeps_case)
+        [second] = as_sentences([sentence2], "sentence2", self.keeps_case)
+        return self._compare(first, second)
 
     @contextmanager
     def _indexed(self, sentences: list[str]) -> Iterator[tuple[Array, Judge]]:

@@ -1,31 +1,31 @@
 """Word alignment finds the same content, and a veto refuses a changed meaning."""
 
 import random
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from parmex_dataset.documents import normalise
 from parmex_metrics.core import THRESHOLD, Floats
 
 from ... import features
-from ...base import MINILM, About, Comparison, Context, Judge, Settings, System, as_sentences
-from ...base.registry import SHIPPED
+from ...base import MINILM, About, Comparison, Context, Judge, Settings, System, as_sentences, registry
 from ...estimators import Array, Logistic, Perceptron, Projection
 from ...features import unit
 from ...features.alignment import Match, Sentence
-from ...neural import Encoder, OnnxEncoder, word_spans
+from ...neural import Encoder, OnnxEncoder, stored_vectors, word_spans
 from . import edits, explanation, signs
 
+T = TypeVar("T")
 CHARACTERS_AT_ONCE = 300_000  # of distinct sentences, whose word vectors then take about 80 MB
 SENTENCES_TO_WHITEN = 2_000
+SENTENCES_IN_MEMORY = 2_000
 WORTH_A_VETO = 0.01  # below this probability the verdict is settled
 VETO_MEMBERS, VETO_WIDTH = 5, 48
 # Chosen on grouped cross-validation of train: benchmarks/align_folds.py.
@@ -54,6 +54,11 @@ def _blocks(groups: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]
         if size > CHARACTERS_AT_ONCE or end == len(groups):
             yield groups[start:end]
             start, size, seen = end, 0, set()
+
+
+def _in_blocks(encode: Callable[[list[str]], list[T]], texts: Sequence[str]) -> Iterable[T]:
+    encoded = (one for block in _blocks([(text,) for text in texts]) for one in encode([text for (text,) in block]))
+    return tqdm(encoded, "Encoding", len(texts), leave=False, disable=None)
 
 
 def _ordered(first: Sentence, second: Sentence) -> Match:
@@ -102,23 +107,31 @@ class Align(System):
     def _signs(self, match: Match) -> Array:
         return self._columns("veto", signs.signs(match))
 
-    def _measure(self, pairs: Sequence[tuple[str, str]], what: str) -> tuple[Array, Array]:
-        matches = tqdm(self._matches(pairs), what, len(pairs), leave=False, unit=" pairs", disable=None)
+    def _measure(self, pairs: Sequence[Sequence[str]], read: Callable[[str], Sentence]) -> tuple[Array, Array]:
+        progress = tqdm(pairs, "Aligning", leave=False, unit=" pairs", disable=None)
+        matches = (_ordered(read(pair[0]), read(pair[1])) for pair in progress)
         similarities, found = zip(*((self._similarities(match), self._signs(match)) for match in matches))
         return np.concatenate(similarities), np.concatenate(found)
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         rng, labels = random.Random(self.settings.seed), pairs["label"].to_numpy(bool)
-        sentences = features.sentences_of(pairs)
+        sentences, real = features.sentences_of(pairs), list(zip(*features.sides(pairs)))
         self.idf = features.fit_idf(sentences, features.stems)
         sample = rng.sample(sentences, min(SENTENCES_TO_WHITEN, len(sentences)))
-        self.whitening = Projection.whitening(np.concatenate(self.encoder.words(sample)))
-
-        real = list(zip(*features.sides(pairs)))
-        similarities, real_signs = self._measure(real, "Aligning")
         examples = [*edits.seed_examples(rng), *edits.corpus_examples([p for p, y in zip(real, labels) if y], rng)]
-        _, example_signs = self._measure([(example.first, example.second) for example in examples], "Training the veto")
-        known = np.concatenate([example_signs, real_signs[labels]])
+        made = [(example.first, example.second) for example in examples]
+
+        places = {text: n for n, text in enumerate(dict.fromkeys(text for pair in real + made for text in pair))}
+        with stored_vectors(_in_blocks(self.encoder.words, list(places)), self.encoder.width, "float32") as vectors:
+            self.whitening = Projection.whitening(np.concatenate([vectors(places[text]) for text in sample]))
+
+            @lru_cache(SENTENCES_IN_MEMORY)
+            def read(text: str) -> Sentence:
+                return self._sentence(text, unit(self.whitening(vectors(places[text]))))
+
+            (similarities, real_signs), (_, made_signs) = self._measure(real, read), self._measure(made, read)
+
+        known = np.concatenate([made_signs, real_signs[labels]])
         same = np.array([example.same for example in examples] + [True] * labels.sum())
         weights = np.array([*map(_example_weight, examples)] + [REAL_PARAPHRASE_WEIGHT] * labels.sum())
         seeds = [rng.getrandbits(32) for _ in range(VETO_MEMBERS)]
@@ -138,36 +151,28 @@ class Align(System):
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
         return self._probabilities(self._matches(list(zip(sentences1, sentences2))))
 
-    def compare(self, sentence1: str, sentence2: str) -> Comparison:
-        probability = float(self.score([sentence1], [sentence2])[0])
-        first, second = self._read([normalise(sentence1), normalise(sentence2)])
-        vetoed = self._factors(_ordered(first, second))[0] >= THRESHOLD > probability
-        match = Match(first, second)
-        return Comparison(probability, *explanation.unmatched(match), explanation.reasons(match) if vetoed else ())
+    def _compare(self, sentence1: str, sentence2: str) -> Comparison:
+        first, second = self._read([sentence1, sentence2])
+        content, kept = self._factors(_ordered(first, second))
+        match, vetoed = Match(first, second), content >= THRESHOLD > content * kept
+        return Comparison(content * kept, *explanation.unmatched(match), explanation.reasons(match) if vetoed else ())
 
     @contextmanager
     def _indexed(self, sentences: list[str]) -> Iterator[tuple[Array, Judge]]:
-        """Each sentence is encoded once. Its word vectors wait in a temporary file, which keeps memory flat."""
         texts = as_sentences(sentences, "text")
-        summaries, ends = np.empty((len(texts), self.encoder.width), np.float32), [0]
-        with tempfile.TemporaryFile() as store:
-            read = (
-                s for block in _blocks([(text,) for text in texts]) for s in self._read([text for (text,) in block])
-            )
-            for index, sentence in enumerate(tqdm(read, "Encoding", len(texts), leave=False, disable=None)):
+        summaries = np.empty((len(texts), self.encoder.width), np.float32)
+
+        def summarised() -> Iterator[Array]:
+            for index, sentence in enumerate(_in_blocks(self._read, texts)):
                 summaries[index] = unit(sentence.weights @ sentence.vectors)
-                ends.append(ends[-1] + store.write(sentence.vectors.astype(np.float16).tobytes()))
+                yield sentence.vectors
 
-            @lru_cache(maxsize=2_000)
-            def stored(index: int) -> Sentence:
-                store.seek(ends[index])
-                vectors = np.frombuffer(store.read(ends[index + 1] - ends[index]), np.float16)
-                return self._sentence(texts[index], vectors.reshape(-1, self.encoder.width).astype(np.float32))
-
-            def judge(first: Array, second: Array) -> Floats:
-                return self._probabilities(_ordered(stored(i), stored(j)) for i, j in zip(first, second))
-
-            yield summaries, judge
+        with stored_vectors(summarised(), self.encoder.width, "float16") as vectors:
+            read = lru_cache(SENTENCES_IN_MEMORY)(lambda index: self._sentence(texts[index], vectors(index)))
+            yield (
+                summaries,
+                lambda first, second: self._probabilities(map(_ordered, map(read, first), map(read, second))),
+            )
 
     def write(self, root: Path, address: str) -> None:
-        super().write(root, self.name if Path(address).resolve() == SHIPPED.resolve() else address)
+        super().write(root, self.name if Path(address).resolve() == registry.SHIPPED.resolve() else address)
