@@ -12,8 +12,7 @@ import torch
 import parmex_baselines
 from measuring import MINILM, alone, processor, seconds
 from parmex_baselines import features
-from parmex_baselines.neural import devices, onnx_encoder
-from parmex_baselines.neural.encoder import Encoder
+from parmex_baselines.neural import OnnxEncoder, devices
 from parmex_dataset import catalog
 from parmex_metrics import core
 
@@ -38,22 +37,22 @@ def stock(distinct):
     return seconds(lambda: [model.encode(column) for column in both])[0], ""
 
 
-def int8_session(model):
+def quantise(encoder):
     from onnxruntime.quantization import quantize_dynamic
 
     with tempfile.TemporaryDirectory() as folder:
         exact, small = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
-        onnx_encoder.export(model, exact)
+        exact.write_bytes(encoder.exported())
         # Seven bits of weight, as the sums overflow on processors without VNNI.
         quantize_dynamic(exact, small, per_channel=True, reduce_range=True, extra_options={"MatMulConstBOnly": True})
-        return onnx_encoder.session(small)
+        encoder.start(small.read_bytes())
 
 
 def align(distinct, backend):
     system = parmex_baselines.load("align", device="cpu", backend="torch" if backend == "torch" else "onnx")
     both = columns(distinct)
     if backend == "int8":
-        system.encoder.session = int8_session(system.encoder.model)
+        quantise(system.encoder)
     system.score(["hola"], ["buenos días"])
     time, scores = seconds(system.score, *both)
     if not distinct:
@@ -73,26 +72,23 @@ def matmul_rate():
 
 def int8_peer(distinct, runtime):
     """All twelve layers and mean pooling, as sentence-transformers' own back ends run them."""
-    encoder, (first, second) = Encoder(MINILM, {}, "cpu"), columns(distinct)
+    encoder, (first, second) = OnnxEncoder(MINILM, {}), columns(distinct)
     with tempfile.TemporaryDirectory() as folder:
         if runtime == "onnx":
-            session = int8_session(encoder.model)
-            encoder._hidden = lambda ids, mask: session.run(None, onnx_encoder.inputs(encoder.model, ids, mask))[0]
+            quantise(encoder)
         else:
             os.environ["CI"] = "true"  # which turns off OpenVINO's telemetry
             import nncf
             import openvino
 
-            onnx_encoder.export(encoder.model, exact := Path(folder, "float32.onnx"))
+            (exact := Path(folder, "float32.onnx")).write_bytes(encoder.exported())
             batches = [encoder.tokenizer(text, return_tensors="pt") for text in first[:16]]
-            examples = nncf.Dataset(
-                [onnx_encoder.inputs(encoder.model, b["input_ids"], b["attention_mask"]) for b in batches]
-            )
+            examples = nncf.Dataset([encoder.inputs(b["input_ids"], b["attention_mask"]) for b in batches])
             options = {"model_type": nncf.ModelType.TRANSFORMER, "subset_size": len(batches)}
             compiled = openvino.compile_model(
                 nncf.quantize(openvino.Core().read_model(exact), examples, **options), "CPU"
             )
-            encoder._hidden = lambda ids, mask: compiled(onnx_encoder.inputs(encoder.model, ids, mask))[0]
+            encoder._hidden = lambda ids, mask: compiled(encoder.inputs(ids, mask))[0]
         encoder.sentences(["hola"])
         return seconds(encoder.sentences, first + second)[0], ""
 

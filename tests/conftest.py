@@ -19,7 +19,6 @@ MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 os.environ |= {
     "HF_DATASETS_CACHE": str(CACHE / "datasets"),
     "HF_DATASETS_DOWNLOADED_DATASETS_PATH": str(CACHE / "downloads"),
-    "HF_ASSETS_CACHE": str(CACHE / "assets"),
     "HF_MODULES_CACHE": str(CACHE / "modules"),
     "HF_METRICS_CACHE": str(CACHE / "metrics"),
     "HF_UPDATE_DOWNLOAD_COUNTS": "0",

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 import parmex_baselines
 import parmex_dataset
-from conftest import CACHE, SHARED, missing
+from conftest import SHARED, missing
 from parmex_baselines import features
 from parmex_baselines.base import registry
 from parmex_baselines.features.alignment import spanish
@@ -63,7 +63,6 @@ def test_the_onnx_back_end_agrees(align, sample):
     first, second = features.sides(sample["test"][:60])
     probabilities = parmex_baselines.load("align", backend="onnx").score(first, second)
     assert np.abs(probabilities - align.score(first, second)).mean() < 0.005
-    assert len(list(CACHE.rglob("*.onnx"))) == 1
 
 
 def test_the_end_of_a_long_sentence_is_read(align):

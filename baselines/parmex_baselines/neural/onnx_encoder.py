@@ -1,16 +1,14 @@
 """The optional back end: an encoder's layers in ONNX Runtime. It keeps float32, as 8 bits cost accuracy."""
 
-import hashlib
+import io
 import warnings
-from pathlib import Path
 from typing import Any
 
-import huggingface_hub
 import numpy as np
 import torch
 
 from parmex_metrics import ParmexError
-from parmex_metrics.support import extras, files
+from parmex_metrics.support import extras
 
 from ..estimators import Array
 from .encoder import Encoder
@@ -26,45 +24,37 @@ class _Layers(torch.nn.Module):
         return self.layers(hidden_states=states, attention_mask=mask).last_hidden_state
 
 
-def export(model: Any, path: Path) -> None:
-    """The layers alone: the embeddings are a large table, and looking them up costs nothing."""
-    model.set_attn_implementation("eager")
-    example = torch.zeros(2, 7, model.config.hidden_size), torch.zeros(2, 1, 1, 7)
-    axes = {"states": {0: "batch", 1: "tokens"}, "mask": {0: "batch", 3: "tokens"}}
-    with warnings.catch_warnings(action="ignore"):
-        layers = _Layers(model.encoder).eval()
-        torch.onnx.export(layers, example, path, input_names=list(axes), dynamic_axes=axes, dynamo=False)
-
-
-def inputs(model: Any, ids: torch.Tensor, mask: torch.Tensor) -> dict[str, Array]:
-    with torch.inference_mode():
-        states = model.embeddings(input_ids=ids).numpy()
-    return {"states": states, "mask": (mask.numpy()[:, None, None] - 1).astype(np.float32) * 1e4}
-
-
-def session(path: Path) -> Any:
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = torch.get_num_threads()
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # or it takes the cores from NumPy
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-
-
 class OnnxEncoder(Encoder):
     def __init__(self, name: str, revisions: dict[str, str], depth: float = 1.0) -> None:
         extras.require("The onnx back end", "onnx")
         super().__init__(name, revisions, "cpu", depth)
         if self.model.config.model_type not in BERT_LIKE:
             raise ParmexError(f"The onnx back end is for BERT's family, not for {self.model.config.model_type}.")
-        digest = hashlib.sha256(self.model.config.to_json_string().encode())
-        for weights in self.model.encoder.parameters():
-            digest.update(weights.detach().contiguous().numpy())
-        path = huggingface_hub.cached_assets_path("parmex", "onnx") / f"{digest.hexdigest()[:16]}.onnx"
-        if not path.exists():
-            with files.atomic_file(path) as target:
-                export(self.model, target)
-        self.session = session(path)
+        self.start(self.exported())
+
+    def exported(self) -> bytes:
+        """The layers alone: the embeddings are a large table, and looking them up costs nothing."""
+        self.model.set_attn_implementation("eager")
+        example = torch.zeros(2, 7, self.width), torch.zeros(2, 1, 1, 7)
+        axes = {"states": {0: "batch", 1: "tokens"}, "mask": {0: "batch", 3: "tokens"}}
+        graph: Any = io.BytesIO()
+        with warnings.catch_warnings(action="ignore"):
+            layers = _Layers(self.model.encoder).eval()
+            torch.onnx.export(layers, example, graph, input_names=list(axes), dynamic_axes=axes, dynamo=False)
+        return graph.getvalue()
+
+    def start(self, graph: bytes) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = torch.get_num_threads()
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # or it takes the cores from NumPy
+        self.session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+    def inputs(self, ids: torch.Tensor, mask: torch.Tensor) -> dict[str, Array]:
+        with torch.inference_mode():
+            states = self.model.embeddings(input_ids=ids).numpy()
+        return {"states": states, "mask": (mask.numpy()[:, None, None] - 1).astype(np.float32) * 1e4}
 
     def _hidden(self, ids: torch.Tensor, mask: torch.Tensor) -> Array:
-        return self.session.run(None, inputs(self.model, ids, mask))[0]
+        return self.session.run(None, self.inputs(ids, mask))[0]
