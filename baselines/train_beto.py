@@ -12,29 +12,53 @@ from typing import Any
 
 import torch
 import transformers
+from tokenizers import normalizers
 
 import parmex_dataset
 import parmex_metrics
-from parmex_baselines.neural import devices, pretrained
-from parmex_baselines.neural.trainer import last_whole_checkpoint
+
+
+def lower_casing_tokenizer(name: str, max_length: int) -> Any:
+    """The corpus is lower-case and users' text is not. Built into the tokenizer, this holds in a pipeline too."""
+    original = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    backend = original.backend_tokenizer
+    steps = [normalizers.NFKC(), normalizers.Lowercase(), backend.normalizer]
+    backend.normalizer = normalizers.Sequence([step for step in steps if step is not None])
+    return transformers.PreTrainedTokenizerFast(
+        tokenizer_object=backend,
+        model_input_names=original.model_input_names,
+        model_max_length=min(original.model_max_length, max_length),
+        **original.special_tokens_map,
+    )
+
+
+def has_native_bf16() -> bool:
+    """Emulated bf16 is several times slower than float32."""
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+
+
+def last_whole_checkpoint(folder: Path) -> str | None:
+    """A run may be killed while it saves, and the state file is written last."""
+    whole = [state.parent for state in folder.glob("checkpoint-*/trainer_state.json") if state.stat().st_size]
+    return max(map(str, whole), key=lambda path: int(path.rpartition("-")[2]), default=None)
 
 
 def train(options: argparse.Namespace, data: Any, seed: int) -> float:
     transformers.set_seed(seed)  # before loading, as the classifier's weights are random
-    tokenizer = pretrained.normalising_tokenizer(options.model)  # lower-cases, as the corpus is, in a pipeline too
-    model = pretrained.load(
-        transformers.AutoModelForSequenceClassification,
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(
         options.model,
         id2label={0: "NP", 1: "P"},
         label2id={"NP": 0, "P": 1},
         dtype=torch.float32,
+        trust_remote_code=False,
     )
-    tokenizer.model_max_length = pretrained.max_tokens(model, tokenizer)
+    tokenizer = lower_casing_tokenizer(options.model, model.config.max_position_embeddings - 2)  # RoBERTa keeps two
     encoded = data.map(lambda rows: tokenizer(rows["sentence1"], rows["sentence2"], truncation=True), batched=True)
     # A folder for each set-up, so that a run resumes only from its own checkpoints.
     setup = (Path(options.model).name, options.config, options.epochs, options.learning_rate, options.batch_size, seed)
     folder = options.out / "_".join(Path(str(value)).name for value in setup)
-    device = devices.choose_device(None)
     trainer = transformers.Trainer(
         model=model,
         args=transformers.TrainingArguments(
@@ -43,8 +67,8 @@ def train(options: argparse.Namespace, data: Any, seed: int) -> float:
             learning_rate=options.learning_rate,
             per_device_train_batch_size=options.batch_size,
             seed=seed,
-            use_cpu=device.type == "cpu",
-            bf16=devices.has_native_bf16(device),
+            use_cpu=not torch.accelerator.is_available(),
+            bf16=has_native_bf16(),
             eval_strategy="epoch",
             save_steps=100,
             save_total_limit=2,
@@ -78,7 +102,7 @@ def main() -> None:
     try:
         data = parmex_dataset.load(options.config)
         scores = [train(options, data, seed) for seed in options.seed or [0]]
-    except parmex_metrics.ParmexError as error:
+    except (parmex_metrics.ParmexError, OSError) as error:
         parser.exit(2, f"{error}\n")
     if len(scores) > 1:
         print(f"Mean {statistics.mean(scores):.4f}, standard deviation {statistics.stdev(scores):.4f}")
