@@ -12,6 +12,8 @@ from . import benchmark
 from .benchmark import CONFIGS
 from .construction.pairing import Row
 
+__all__ = ["Parmex"]
+
 RULES = ("benchmark", "construction", "documents")  # the subpackages whose code decides the rows
 
 

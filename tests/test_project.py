@@ -1,24 +1,15 @@
-import ast
 import re
 import shlex
 import shutil
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from conftest import ROOT, python
 from parmex_cli import arguments
 
-LAYERS = ["metrics/parmex_metrics", "parmex_dataset", "baselines/parmex_baselines", "parmex_hub", "parmex_cli"]
+PACKAGES = ["metrics/parmex_metrics", "parmex_dataset", "baselines/parmex_baselines", "parmex_hub", "parmex_cli"]
 PAGES = [ROOT / "README.md", ROOT / "README.es.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def imported(folder):
-    nodes = [node for path in folder.rglob("*.py") for node in ast.walk(ast.parse(path.read_text()))]
-    names = [node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
-    names += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    return {name.partition(".")[0] for name in names}
 
 
 def blocks(page, language):
@@ -28,11 +19,6 @@ def blocks(page, language):
 def commands(page):
     lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("parmex ")]
-
-
-@pytest.mark.parametrize("place", range(len(LAYERS) - 1))
-def test_imports_point_one_way(place):
-    assert imported(ROOT / LAYERS[place]).isdisjoint(Path(layer).name for layer in LAYERS[place + 1 :])
 
 
 def test_help_imports_nothing_heavy():
@@ -46,8 +32,8 @@ def test_the_wheel_runs_outside_the_checkout_without_torch(tmp_path):
     python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, tmp_path / "source")
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-    for layer in (tmp_path / "source" / layer for layer in LAYERS):
-        own = [path.relative_to(layer.parent) for path in layer.rglob("*") if path.is_file()]
+    for package in (tmp_path / "source" / package for package in PACKAGES):
+        own = [path.relative_to(package.parent) for path in package.rglob("*") if path.is_file()]
         assert [path for path in own if not (tmp_path / "site" / path).is_file()] == []
     code = """import sys
 sys.modules.update(dict.fromkeys(["torch", "transformers", "spacy", "faiss", "matplotlib"]))

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from .base import Comparison, System
-from .base.registry import create
+from .base import Comparison, System, create
 from .workflows import Mined, Training, load, mine, predict, run, train
 
 __all__ = ["Comparison", "Mined", "System", "Training", "create", "load", "mine", "predict", "run", "train"]

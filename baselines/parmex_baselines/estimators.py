@@ -11,6 +11,8 @@ from sklearn import decomposition, ensemble, linear_model, neural_network, prepr
 
 from parmex_metrics.core import Floats, best_threshold
 
+__all__ = ["Array", "Estimator", "Forest", "Idf", "Logistic", "Perceptron", "Projection"]
+
 Array = NDArray[Any]
 DEEPEST_TREE = 20
 

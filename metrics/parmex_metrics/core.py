@@ -9,6 +9,33 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = [
+    "KINDS",
+    "KIND_OF_LEVEL",
+    "LABEL_NAMES",
+    "LEVELS",
+    "MAX_TOPICS",
+    "THRESHOLD",
+    "Floats",
+    "Gold",
+    "Integers",
+    "Labels",
+    "ParmexError",
+    "as_array",
+    "as_gold",
+    "as_labels",
+    "as_predictions",
+    "best_threshold",
+    "compute",
+    "count",
+    "ensemble",
+    "f1",
+    "f1_slices",
+    "majority_vote",
+    "measures",
+    "probability_measures",
+]
+
 Labels = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]

@@ -8,6 +8,8 @@ import numpy as np
 from . import core
 from .core import ParmexError
 
+__all__ = ["for_trainer"]
+
 
 def for_trainer(dataset: Any = None) -> Callable[[Any], dict[str, float]]:
     """Score logits, or a tuple that starts with them. Given the evaluation dataset, also its topics and levels."""

@@ -13,6 +13,26 @@ from parmex_metrics import ParmexError
 
 from ..documents import identity
 
+__all__ = [
+    "SPLITS",
+    "Original",
+    "Pair",
+    "Rewrite",
+    "Rewritten",
+    "Row",
+    "Rule",
+    "Splits",
+    "Topic",
+    "as_rows",
+    "by_topic",
+    "distinct_sentences",
+    "follow_originals",
+    "is_negative",
+    "pair_up",
+    "paraphrases_of",
+    "shuffled",
+]
+
 T = TypeVar("T")
 Row = dict[str, Any]
 Splits = dict[str, list[Row]]

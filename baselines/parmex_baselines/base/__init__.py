@@ -3,6 +3,7 @@
 from .cards import About, model_card
 from .comparison import Comparison
 from .inputs import as_pairs, as_sentences
+from .registry import create
 from .settings import MINILM, Settings
 from .storage import MANIFEST, read_manifest
 from .system import PAIRS_AT_ONCE, Context, Judge, System
@@ -20,6 +21,7 @@ __all__ = [
     "as_pairs",
     "as_sentences",
     "contamination",
+    "create",
     "model_card",
     "read_manifest",
     "registry",

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from parmex_dataset.documents import identity
 
+__all__ = ["count_seen", "warnings"]
+
 TOLERATED_SHARE = 0.01
 Hashes = NDArray[np.uint64]
 

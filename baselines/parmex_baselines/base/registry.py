@@ -9,6 +9,8 @@ from parmex_metrics.support import extras
 
 from .system import System
 
+__all__ = ["SHIPPED", "SYSTEMS", "create", "system_class"]
+
 SHIPPED = Path(__file__).parents[1] / "data" / "align"  # the trained `align` that comes with the package
 # name: (module and class, the extras that it needs)
 SYSTEMS = {

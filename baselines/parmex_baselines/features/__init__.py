@@ -5,6 +5,7 @@ from .terms import character_grams, counts, fit_idf, sketches, stem, stems, tfid
 
 __all__ = [
     "Pairs",
+    "alignment",
     "character_grams",
     "counts",
     "dissimilar_positives",

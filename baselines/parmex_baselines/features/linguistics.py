@@ -12,6 +12,8 @@ from parmex_metrics.support import extras
 from ..estimators import Array
 from .terms import unit
 
+__all__ = ["Pipeline", "lemmas", "parse", "syntactic_grams", "vectors"]
+
 # A spaCy pipeline is a Python package, so a saved system may name only these.
 Pipeline = Literal["es_core_news_md", "es_core_news_lg"]
 

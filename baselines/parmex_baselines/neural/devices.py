@@ -6,6 +6,8 @@ import torch
 
 from parmex_metrics import ParmexError
 
+__all__ = ["choose_device", "fastest_precision", "has_native_bf16"]
+
 
 def choose_device(name: str | None) -> torch.device:
     """The named device, or CUDA if it is there. Under a launcher, each process takes its own GPU."""

@@ -16,6 +16,8 @@ from parmex_dataset.documents import INVISIBLE
 from parmex_metrics import ParmexError
 from parmex_metrics.support import files
 
+__all__ = ["load", "loading", "max_tokens", "normalising_tokenizer", "pinned", "quiet", "warn_of_cuts"]
+
 
 @contextmanager
 def quiet() -> Iterator[None]:

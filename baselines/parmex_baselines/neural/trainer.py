@@ -18,6 +18,8 @@ from parmex_metrics import ParmexError
 
 from . import devices, pretrained, speedups
 
+__all__ = ["Schedule", "fine_tune", "last_whole_checkpoint", "tokenize"]
+
 logger = logging.getLogger("parmex")
 STEPS_BETWEEN_CHECKPOINTS = 100
 

@@ -16,6 +16,8 @@ from .. import features
 from ..base import Context, System
 from ..estimators import Logistic
 
+__all__ = ["Function", "PairClassifier", "sentence_encoder"]
+
 
 class External(System):
     name = "external"

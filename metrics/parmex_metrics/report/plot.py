@@ -9,6 +9,8 @@ from ..core import LEVELS, ParmexError
 from ..support import escaping, extras, files
 from .results import Results
 
+__all__ = ["check"]
+
 SUFFIXES = (".png", ".svg", ".pdf")
 OURS, THEIRS = "#0b5cad", "#767676"
 MAX_TOPICS = 12

@@ -4,6 +4,8 @@ import csv
 from functools import cache
 from pathlib import Path
 
+__all__ = ["REVISION", "scores"]
+
 # Published scores stand only beside results on exactly these rows: the official test split.
 REVISION = "74d048d97c9d"
 BASELINE = "BETO baseline"

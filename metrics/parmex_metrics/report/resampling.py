@@ -8,6 +8,8 @@ from scipy import sparse
 from .. import core
 from ..core import Floats, Gold, Integers, Labels
 
+__all__ = ["ALPHA", "holm", "randomisation_test"]
+
 CONFIDENCE = 0.95
 ALPHA = 0.05
 NUMBERS_PER_BLOCK = 1_000_000

@@ -10,6 +10,8 @@ from ..support.layout import Block, Table
 from .resampling import ALPHA
 from .results import Results, Scores
 
+__all__ = ["number", "with_interval"]
+
 
 def number(scores: Scores, measure: str) -> str:
     return f"{scores[measure]:.4f}" if measure in scores else "-"

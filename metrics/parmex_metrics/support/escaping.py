@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+__all__ = ["from_spreadsheet", "spreadsheet", "terminal"]
+
 LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",

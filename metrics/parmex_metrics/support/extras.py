@@ -4,6 +4,8 @@ from importlib.util import find_spec
 
 from ..core import ParmexError
 
+__all__ = ["require"]
+
 MODULES = {
     "neural": ("torch", "transformers", "accelerate", "sentence_transformers", "text_to_num"),
     "spacy": ("spacy",),

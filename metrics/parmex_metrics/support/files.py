@@ -12,6 +12,20 @@ from typing import Any
 
 from ..core import ParmexError
 
+__all__ = [
+    "INVENTORY",
+    "StrPath",
+    "atomic_file",
+    "atomic_folder",
+    "check_file",
+    "check_folder",
+    "read_json",
+    "read_versioned",
+    "sha256",
+    "verify_folder",
+    "write_json",
+]
+
 StrPath = str | os.PathLike[str]
 INVENTORY = ".parmex-files.json"
 

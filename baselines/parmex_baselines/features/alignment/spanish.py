@@ -10,6 +10,19 @@ from text_to_num import alpha2digit
 
 from ..terms import stem
 
+__all__ = [
+    "ARTICLES",
+    "CONJUNCTIONS",
+    "DATA",
+    "FUNCTION_WORDS",
+    "are_synonyms",
+    "contrasts",
+    "is_number",
+    "key",
+    "opposites",
+    "unaccented",
+]
+
 DATA = Path(__file__).parents[2] / "data"
 
 
