@@ -28,6 +28,17 @@ class _Messages(logging.Handler):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the `parmex` command.
+
+    Args:
+        arguments: What follows `parmex`. By default, those of this process.
+
+    Returns:
+        The exit code: 0, or 2 for bad input, 130 for an interruption and 141 for a closed pipe.
+
+    Raises:
+        SystemExit: For --help and --version, and for arguments that do not parse.
+    """
     options = vars(parser().parse_args(arguments))
     os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
     logger, handler = logging.getLogger("parmex"), _Messages()

@@ -26,6 +26,16 @@ def _fingerprint() -> str:
 
 
 class Parmex(datasets.GeneratorBasedBuilder):
+    """The `datasets` builder of every config. `load` runs it.
+
+    Args:
+        config_name: The config to build.
+        options: Those of `datasets.DatasetBuilder`, such as `cache_dir`.
+
+    Raises:
+        ValueError: There is no such config.
+    """
+
     BUILDER_CONFIGS = [datasets.BuilderConfig(name=name, version=datasets.Version("1.0.0")) for name in CONFIGS]
     DEFAULT_CONFIG_NAME = "official"
 

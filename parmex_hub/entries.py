@@ -182,9 +182,27 @@ def add_entry(
     entries: files.StrPath = DEFAULT_FOLDER,
     replace: bool = False,
 ) -> Path:
-    """Check predictions for a config's test split, and store them in the folder `entries`.
+    """Check predictions, and store them as a leaderboard entry.
 
-    `track` is pair (each pair judged alone), file (the test file used as a whole) or documents (the sources used).
+    Args:
+        file: Predictions for the config's whole test split.
+        name: The system's name on the page.
+        author: Who made it.
+        track: pair (each pair judged alone), file (the test file used as a whole) or documents (the sources used).
+        config: The config that it is for.
+        model: The pretrained model that was actually used.
+        description: One line about it.
+        url: An http(s) link to its code or paper.
+        columns: From a role, such as sentence1 or label, to the name or number of its column, where the name is
+            unusual.
+        entries: The folder to store it in.
+        replace: Replace another entry of this name.
+
+    Returns:
+        The entry's file.
+
+    Raises:
+        ParmexError: The predictions do not match the test split, a field is not valid, or the name is taken.
     """
     entry = make_entry(
         file, config, columns, track, name=name, author=author, model=model, description=description, url=url

@@ -81,7 +81,19 @@ def write_space(root: Path, folders: Sequence[Path], owner: str) -> None:
 
 
 def build_leaderboard(out: files.StrPath, *, entries: files.StrPath | None = None, to: str = "ORG") -> Path:
-    """Score parmex's own entries and those in `entries` (by default ./entries), and write the site to `out`."""
+    """Score every entry, and write the static site.
+
+    Args:
+        out: A new or empty folder, or an earlier site.
+        entries: A folder of entries to show beside parmex's own. By default, ./entries.
+        to: The owner that the page tells readers to submit to.
+
+    Returns:
+        The folder.
+
+    Raises:
+        ParmexError: An entry is not valid, or `out` holds other files.
+    """
     repositories.check_owner(to)
     with files.atomic_folder(out) as root:
         write_space(root, entry_folders(entries), to)

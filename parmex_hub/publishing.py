@@ -67,9 +67,20 @@ def publish(
     public: bool = False,
     dry_run: files.StrPath | None = None,
 ) -> dict[str, str]:
-    """Create or update the repositories of the Hub user or organisation `to`, and say what became of each.
+    """Create or update the dataset, the metric, models and the leaderboard on the Hub.
 
-    With `dry_run`, write them in that folder instead. The token is the one that `huggingface_hub` finds.
+    Args:
+        to: A Hub user or organisation. The token is the one that `huggingface_hub` finds.
+        models: Folders of saved systems, or "align".
+        entries: A folder of entries to show beside parmex's own. By default, ./entries.
+        public: Make the repositories public.
+        dry_run: A folder to write them in, instead of uploading.
+
+    Returns:
+        From each repository to what became of it.
+
+    Raises:
+        ParmexError: There is no token, a repository is someone else's work, or the Hub refuses or cannot be reached.
     """
     repositories.check_owner(to)
     folders = entry_folders(entries)

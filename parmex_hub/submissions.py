@@ -38,7 +38,27 @@ def submit_entry(
     url: str = "",
     columns: Mapping[str, Any] | None = None,
 ) -> str:
-    """Check predictions as `add_entry` does, open a pull request on `to`'s leaderboard, and return its address."""
+    """Check predictions, and send them to a leaderboard as a pull request.
+
+    Args:
+        file: Predictions for the config's whole test split.
+        to: The Hub user or organisation that owns the leaderboard.
+        name: The system's name on the page.
+        author: Who made it.
+        track: pair (each pair judged alone), file (the test file used as a whole) or documents (the sources used).
+        config: The config that it is for.
+        model: The pretrained model that was actually used.
+        description: One line about it.
+        url: An http(s) link to its code or paper.
+        columns: From a role, such as sentence1 or label, to the name or number of its column, where the name is
+            unusual.
+
+    Returns:
+        The pull request's address.
+
+    Raises:
+        ParmexError: `add_entry` would refuse them, there is no token, or the Hub refuses or cannot be reached.
+    """
     space, api = _space(to), client.connect()
     entry = make_entry(
         file, config, columns, track, name=name, author=author, model=model, description=description, url=url
@@ -55,7 +75,18 @@ def submit_entry(
 
 
 def check_submission(number: int, *, to: str) -> list[Report]:
-    """Refuse a pull request that does anything but add valid entries, and score those from their predictions."""
+    """Check a pull request, and score its entries from their predictions.
+
+    Args:
+        number: Of the pull request.
+        to: The Hub user or organisation that owns the leaderboard.
+
+    Returns:
+        A report for each entry.
+
+    Raises:
+        ParmexError: It does anything but add valid entries, or the Hub refuses or cannot be reached.
+    """
     space, api, reports = _space(to), client.connect(needs_token=False), []
     tests: dict[str, pd.DataFrame] = {}
     with client.explained(f"pull request {number} of {space}"):

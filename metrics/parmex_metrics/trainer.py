@@ -12,7 +12,17 @@ __all__ = ["for_trainer"]
 
 
 def for_trainer(dataset: Any = None) -> Callable[[Any], dict[str, float]]:
-    """Score logits, or a tuple that starts with them. Given the evaluation dataset, also its topics and levels."""
+    """Make the `compute_metrics` function of a `transformers.Trainer`.
+
+    Args:
+        dataset: The evaluation dataset, to be scored by topic and level too.
+
+    Returns:
+        A function from the Trainer's logits and labels to a flat dictionary of measures.
+
+    Raises:
+        ParmexError: The dataset has no valid labels or, later, the logits hold NaN or are not of two classes.
+    """
     gold = None if dataset is None else core.as_gold(dataset)
 
     def compute_metrics(output: Any) -> dict[str, float]:

@@ -26,7 +26,18 @@ def _built(config: str) -> datasets.DatasetDict:
 
 
 def load(config: StrPath = "official", split: str | None = None) -> Any:
-    """A `DatasetDict`, or one split's `Dataset`, of a config or of a folder that `build` wrote."""
+    """Open a corpus, downloading the authors' files the first time.
+
+    Args:
+        config: A config's name, or a folder that `build` wrote.
+        split: train, validation or test. By default, all that it has.
+
+    Returns:
+        A `DatasetDict`, or that split's `Dataset`.
+
+    Raises:
+        ParmexError: There is no such config or split, or its files cannot be reached or have changed.
+    """
     if isinstance(config, str) and config in CONFIGS:
         splits = _built(config)
     elif Path(config).is_dir():

@@ -20,7 +20,18 @@ def write_repository(root: Path, configs: Sequence[str] = tuple(CONFIGS), name: 
 
 
 def export(out: files.StrPath = "parmex", configs: Sequence[str] | None = None) -> Path:
-    """Write every config, or those named, as a folder that `load_dataset` reads without this package."""
+    """Write the dataset as a folder that `load_dataset` reads without this package.
+
+    Args:
+        out: A new or empty folder, or an earlier export.
+        configs: The configs to write, the default one first. By default, all.
+
+    Returns:
+        The folder.
+
+    Raises:
+        ParmexError: A config is unknown or cannot be reached, or `out` holds other files.
+    """
     if unknown := [config for config in configs or () if config not in CONFIGS]:
         raise ParmexError(f"There is no config {unknown[0]!r}. There are: {', '.join(CONFIGS)}.")
     with files.atomic_folder(out) as root:

@@ -65,10 +65,23 @@ def build(
     seed: int = 0,
     skip_faults: bool = False,
 ) -> datasets.DatasetDict:
-    """Pair the documents by the paper's rule, and write the corpus to `out`.
+    """Pair originals and their rewrites by the paper's rule, and write the corpus.
 
-    `negatives` is the number to sample for each paraphrase; by default all are taken. `split_by` is line or topic,
-    and `shares` are those of train, validation and test. Any fault stops the build, unless `skip_faults` is set.
+    Args:
+        documents: A folder with a folder for each topic: original.txt, low/ and high/.
+        out: A new or empty folder, or an earlier corpus.
+        negatives: How many to sample for each paraphrase. By default, all are taken.
+        cross_topic: Take negatives from other topics too.
+        split_by: line or topic.
+        shares: Of train, validation and test.
+        seed: Of the splits and the sampling.
+        skip_faults: Leave faulty files out, instead of stopping.
+
+    Returns:
+        The splits that were written.
+
+    Raises:
+        ParmexError: The documents have faults or give too many pairs, or `out` holds other files.
     """
     rule = Rule(tuple(shares), split_by, negatives, cross_topic, seed)
     files.check_folder(out)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parmex_metrics import ParmexError
 from parmex_metrics.report import sections
 from parmex_metrics.support import layout
 from parmex_metrics.support.files import StrPath
@@ -93,7 +94,16 @@ def _balance(splits: Mapping[str, pd.DataFrame]) -> Iterator[dict[str, Any]]:
 
 @dataclass(frozen=True)
 class Audit:
-    """`findings` and `shortcuts` hold every check, passed or not."""
+    """What `audit` found.
+
+    Args:
+        corpus: Its name.
+        findings: Each check of duplicates, conflicts and leaks, with its count and examples.
+        balance: Pairs and paraphrases, by split and topic.
+        shortcuts: Each way to guess a label without comparing the sentences, with its scores.
+        references: The scores of accepting every pair and of a cosine, to set beside those.
+        shortcuts_on: The pairs that the shortcuts were learnt and scored on.
+    """
 
     corpus: str
     findings: list[Finding]
@@ -104,10 +114,16 @@ class Audit:
 
     @property
     def problems(self) -> list[str]:
+        """The names of the checks that failed."""
         checks = dict.fromkeys(finding.check for finding in self.findings if finding.count)
         return [*checks, *(f"the shortcut '{shortcut.name}'" for shortcut in self.shortcuts if shortcut.works)]
 
     def to_dict(self) -> dict[str, Any]:
+        """The audit as plain data.
+
+        Returns:
+            Its fields, and `problems`.
+        """
         return asdict(self) | {"problems": self.problems}
 
     def _blocks(self) -> Iterator[layout.Block]:
@@ -141,9 +157,21 @@ class Audit:
                 yield layout.Table(title, ["Id", "sentence1", "sentence2", "P"], rows, 4)
 
     def render(self, format: str = "text") -> str:
-        """As text, markdown or json."""
+        """The audit as text.
+
+        Args:
+            format: text, markdown or json.
+
+        Returns:
+            The text, with the corpus's sentences escaped for that format.
+
+        Raises:
+            ParmexError: The format is unknown.
+        """
         if format == "json":
             return json.dumps(self.to_dict(), indent=1)
+        if format not in ("text", "markdown"):
+            raise ParmexError(f"Unknown format {format!r}: use text, markdown or json.")
         return {"text": layout.as_text, "markdown": layout.as_markdown}[format](list(self._blocks()))
 
     def __str__(self) -> str:
@@ -160,7 +188,19 @@ def _for_shortcuts(splits: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.Da
 
 
 def audit(config: StrPath = "official", *, columns: Mapping[str, Any] | None = None) -> Audit:
-    """Audit a config, a built corpus or a file of labelled pairs, ignoring case and punctuation."""
+    """Look for duplicates, conflicts, leaks and shortcuts, ignoring case and punctuation.
+
+    Args:
+        config: A config's name, a folder that `build` wrote, or a file of labelled pairs.
+        columns: From a role, such as sentence1 or label, to the name or number of its column, where the name is
+            unusual.
+
+    Returns:
+        Every check, passed or not.
+
+    Raises:
+        ParmexError: The corpus cannot be read, or holds no labelled pairs.
+    """
     is_file = config not in CONFIGS and Path(config).is_file()
     loaded = {"all": read_pairs(config, columns)} if is_file else catalog.load_splits(config)
     splits = _with_pair_numbers({split: _keyed(pairs) for split, pairs in loaded.items()})

@@ -43,9 +43,26 @@ def score(
     seed: int = 0,
     groups: Mapping[str, Sequence[str]] | None = None,
 ) -> Report:
-    """Score prediction files against a split (by default the official test) or against the file `gold`.
+    """Score prediction files against a split, or against a file of gold labels.
 
-    `columns` and `gold_columns` map roles, such as id or label, to unusual column names. See `Report` for the rest.
+    Args:
+        files: One for each system, which is named after it.
+        config: A config's name, or a folder that `build` wrote. By default, official.
+        split: By default, test.
+        gold: A file of labels, instead of a config and split.
+        columns: From a role, such as sentence1 or label, to the name or number of its column, where the name is
+            unusual.
+        gold_columns: The same, for `gold`.
+        threshold: Where to cut probabilities, even in a file that has labels.
+        resamples: The number of draws for each interval and test.
+        seed: Of those draws.
+        groups: From a name to systems that get their own MPA, CFD and vote.
+
+    Returns:
+        One report on all of them, whose notes say how each file was read.
+
+    Raises:
+        ParmexError: A file is damaged or ambiguous, or its rows do not match the gold ones.
     """
     paths = [files] if isinstance(files, (str, os.PathLike)) else list(files)
     options: dict[str, Any] = {"threshold": threshold, "resamples": resamples, "seed": seed, "groups": groups}

@@ -89,7 +89,19 @@ def read_gold(
 
 
 def read_pairs(path: StrPath, columns: Mapping[str, Any] | None = None) -> pd.DataFrame:
-    """Labelled pairs from a table in any of the formats that parmex reads."""
+    """Read labelled pairs from a table.
+
+    Args:
+        path: A CSV, TSV, JSON, JSON lines, Parquet or Excel file, or a zip of one.
+        columns: From a role, such as sentence1 or label, to the name or number of its column, where the name is
+            unusual.
+
+    Returns:
+        `sentence1`, `sentence2` and `label` (0 or 1), with `id`, `topic` and `level` where the file has them.
+
+    Raises:
+        ParmexError: The file is damaged, ambiguous or over a limit, or a column, sentence or label is missing.
+    """
     pairs, notes = read_gold(path, columns, training=True)
     for note in notes:
         logger.warning(note)

@@ -129,7 +129,15 @@ def write_rows(path: files.StrPath | None, schema: pa.Schema, rows: Rows) -> Non
 
 
 def write_table(table: pd.DataFrame, path: files.StrPath | None = None) -> None:
-    """Write a DataFrame as CSV, TSV, JSON, JSON lines, Parquet or Excel, with no cell a formula."""
+    """Write a DataFrame, whole or not at all, with no cell a formula.
+
+    Args:
+        table: The rows. Their index is left out.
+        path: A file that ends with .csv, .tsv, .json, .jsonl, .parquet or .xlsx. By default, CSV is printed.
+
+    Raises:
+        ParmexError: The ending is another, the file cannot be written, or the table is too large for a sheet.
+    """
     if path is not None:
         check_output(path, rows=len(table))
     arrow = pa.Table.from_pandas(table, preserve_index=False).replace_schema_metadata()

@@ -11,13 +11,23 @@ from ..features import stem, stems
 
 @dataclass(frozen=True)
 class Comparison:
+    """The verdict on one pair. It prints as sentences.
+
+    Args:
+        probability: That the pair is a paraphrase.
+        unmatched1: The words of the first sentence that found no counterpart.
+        unmatched2: Those of the second.
+        reasons: The signs of a changed meaning for which the pair was refused.
+    """
+
     probability: float
     unmatched1: list[str]
     unmatched2: list[str]
-    reasons: tuple[str, ...] = ()  # signs of a changed meaning
+    reasons: tuple[str, ...] = ()
 
     @property
     def is_paraphrase(self) -> bool:
+        """Whether the probability is a half or more."""
         return self.probability >= THRESHOLD
 
     def __str__(self) -> str:

@@ -37,5 +37,17 @@ def system_class(name: str) -> type[System]:
 
 
 def create(name: str, *, device: str | None = None, **settings: Any) -> System:
-    """An untrained system."""
+    """Make an untrained system.
+
+    Args:
+        name: tfidf, lexical, align, beto, tage, tu-par, gan-bert, abu, frscic or uc3m.
+        device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
+        settings: Those of that system, such as `seed`, `model` or `epochs`.
+
+    Returns:
+        The system, ready to `fit`.
+
+    Raises:
+        ParmexError: The name or a setting is unknown, a value is out of range, or an extra is missing.
+    """
     return system_class(name)(device=device, **settings)

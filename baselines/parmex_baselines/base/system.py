@@ -38,7 +38,17 @@ class Context:
 
 
 class System(ABC):
-    """A subclass writes `_fit` and `_score`. Any attribute that is an `Estimator` is saved and loaded for it."""
+    """A paraphrase detector. `create` makes one to train, and `load` opens a trained one.
+
+    A subclass writes `_fit` and `_score`. Any attribute that is an `Estimator` is saved and loaded for it.
+
+    Args:
+        device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
+        settings: Those of the system, such as `seed`, `model` or `epochs`.
+
+    Raises:
+        ParmexError: A setting is unknown or out of range.
+    """
 
     name: ClassVar[str]
     about: ClassVar[cards.About]
@@ -91,7 +101,18 @@ class System(ABC):
         self.trained_on = np.union1d(self.trained_on, hashes)
 
     def fit(self, pairs: Any, context: Context | None = None) -> Self:
-        """Train on a Dataset or DataFrame with `sentence1`, `sentence2` and `label`."""
+        """Train, forgetting any earlier training.
+
+        Args:
+            pairs: A Dataset or DataFrame with `sentence1`, `sentence2` and `label`.
+            context: What `train` and `run` know beyond the pairs, such as a validation split.
+
+        Returns:
+            This system.
+
+        Raises:
+            ParmexError: A sentence or label is not valid, a label has under two pairs, or a model cannot be loaded.
+        """
         frame, context = as_pairs(pairs, self.keeps_case), context or Context()
         paraphrases = int(frame["label"].sum())
         if min(paraphrases, len(frame) - paraphrases) < 2:
@@ -115,7 +136,18 @@ class System(ABC):
             raise ParmexError(f"{self.name} is not trained: call fit, or load a saved system.")
 
     def score(self, sentences1: Iterable[str], sentences2: Iterable[str]) -> Floats:
-        """The probability that each pair is a paraphrase. A half or more counts as one."""
+        """Judge pairs of sentences.
+
+        Args:
+            sentences1: The first sentence of each pair: a list, a Series or another column of text.
+            sentences2: The second sentence of each.
+
+        Returns:
+            The probability that each pair is a paraphrase. A half or more counts as one.
+
+        Raises:
+            ParmexError: The system is not trained, the lengths differ, or a sentence is empty, too long or not text.
+        """
         self._check_ready()
         first = as_sentences(sentences1, "sentence1", self.keeps_case)
         second = as_sentences(sentences2, "sentence2", self.keeps_case)
@@ -125,7 +157,18 @@ class System(ABC):
         return np.concatenate([np.empty(0), *(self._score(first[block], second[block]) for block in blocks)])
 
     def compare(self, sentence1: str, sentence2: str) -> Comparison:
-        """One verdict, and the words that found no counterpart."""
+        """Judge one pair, and show why.
+
+        Args:
+            sentence1: One sentence.
+            sentence2: The other.
+
+        Returns:
+            The verdict, with the words that found no counterpart.
+
+        Raises:
+            ParmexError: The system is not trained, or a sentence is empty, too long or not text.
+        """
         self._check_ready()
         [first] = as_sentences([sentence1], "sentence1", self.keeps_case)
         [second] = as_sentences([sentence2], "sentence2", self.keeps_case)
@@ -141,12 +184,27 @@ class System(ABC):
         yield features.sketches(as_sentences(sentences, "text")), judge
 
     def save(self, folder: files.StrPath) -> None:
-        """Write the system and its card, replacing only an earlier output of parmex."""
+        """Write the system and its card, whole or not at all.
+
+        Args:
+            folder: A new or empty one, or one that parmex wrote and nobody has changed.
+
+        Raises:
+            ParmexError: The system is not one that parmex trained, or the folder holds other files.
+        """
         with files.atomic_folder(folder) as root:
             self.write(root, Path(folder).as_posix())
 
     def write(self, root: Path, address: str) -> None:
-        """Fill the empty folder `root`. The card's snippet loads it from `address`."""
+        """Write the system's files, without the checks and the hashes that `save` adds.
+
+        Args:
+            root: An empty folder.
+            address: The folder or Hub id from which the card's snippet loads it.
+
+        Raises:
+            ParmexError: The system is not one that parmex trained.
+        """
         self._check_ready()
         facts = {
             "parmex_version": __version__,
@@ -165,6 +223,18 @@ class System(ABC):
 
     @classmethod
     def load(cls, folder: files.StrPath, *, device: str | None = None) -> Self:
+        """Open a saved system of this class. `parmex_baselines.load` opens any.
+
+        Args:
+            folder: What `save` wrote, in this release or an earlier one.
+            device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
+
+        Returns:
+            The system, ready to score.
+
+        Raises:
+            ParmexError: The folder is damaged, holds another system, or comes from a later release.
+        """
         saved = storage.read(Path(folder))
         if saved.manifest["system"] != cls.name:
             raise ParmexError(f"{folder} holds the system {saved.manifest['system']!r}, not {cls.name}.")

@@ -62,10 +62,21 @@ def load(
     config: files.StrPath = "official",
     backend: str = "torch",
 ) -> System:
-    """Load "align", a saved system, a pair classifier or a sentence encoder (folder or Hub id), or a function.
+    """Open a model as a system.
 
-    An encoder's or a function's threshold is fitted on the training split of `config`. `positive_label` names the
-    classifier's class for paraphrases, where its labels do not. `backend="onnx"` runs align in ONNX Runtime.
+    Args:
+        model: "align"; the folder or Hub id of a saved system, a pair classifier or a sentence encoder; a `System`; or
+            a function from two lists of sentences to scores.
+        device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
+        positive_label: A pair classifier's class for paraphrases, where its labels do not say.
+        config: The corpus on whose training split an encoder's or a function's threshold is fitted.
+        backend: torch, or onnx to run align in ONNX Runtime on a CPU.
+
+    Returns:
+        The system, ready to score.
+
+    Raises:
+        ParmexError: The model cannot be found or read, needs code of its own or an extra, or has unclear labels.
     """
     if backend != "torch" and (backend != "onnx" or device not in (None, "cpu")):
         raise ParmexError("The back end is torch or, on a CPU, onnx.")

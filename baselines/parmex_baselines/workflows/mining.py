@@ -27,7 +27,12 @@ MAX_FOUND = 5_000_000
 
 @dataclass(frozen=True)
 class Mined:
-    """`pairs` has the likeliest paraphrases first, and `documents` the pairs of files that share the most."""
+    """What `mine` found.
+
+    Args:
+        pairs: `sentence1`, `sentence2`, their files and lines, and `probability`, the likeliest first.
+        documents: Pairs of files, by the falling `share` of their sentences that match.
+    """
 
     pairs: pd.DataFrame
     documents: pd.DataFrame
@@ -118,9 +123,24 @@ def mine(
     positive_label: str | None = None,
     backend: str = "torch",
 ) -> Mined:
-    """The paraphrases within one text file or folder, or between two.
+    """Find the paraphrases within one text file or folder, or between two.
 
-    Each line is a sentence, unless `prose` is set. A sentence is judged against at most `neighbours` near ones.
+    Args:
+        model: Whatever `load` takes.
+        first: A text file, or a folder of them.
+        second: Another, to look between the two.
+        prose: Split running text into sentences. Otherwise each line is one.
+        threshold: The least probability to keep.
+        neighbours: The most candidates that a sentence is judged against.
+        device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
+        positive_label: A pair classifier's class for paraphrases, where its labels do not say.
+        backend: torch, or onnx to run align in ONNX Runtime on a CPU.
+
+    Returns:
+        The pairs of sentences, and of files.
+
+    Raises:
+        ParmexError: The text cannot be read or is over a limit, or the model or the extra `mine` is missing.
     """
     extras.require("Mining", "mine")
     if not 0 < threshold <= 1 or not 1 <= neighbours <= MAX_NEIGHBOURS:

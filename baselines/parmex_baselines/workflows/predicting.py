@@ -125,10 +125,28 @@ def predict(
     positive_label: str | None = None,
     backend: str = "torch",
 ) -> int:
-    """Write each row of `file`, or of a split, with `id`, `label` and `probability`. Returns the number of rows.
+    """Write each row of a file or a split with `id`, `label` and `probability`.
 
-    `out` may end with .csv, .tsv, .jsonl, .json, .parquet, .xlsx or .txt (the task's format); without it, CSV goes to
-    standard output. With a file, `config` only says where an encoder's threshold is fitted.
+    Args:
+        model: Whatever `load` takes.
+        file: A table of pairs, instead of a split.
+        config: A config's name, or a folder that `build` wrote. By default, official. With a file, it only says where
+            an encoder's threshold is fitted.
+        split: By default, test.
+        out: A file that ends with .csv, .tsv, .jsonl, .json, .parquet, .xlsx, or .txt for the task's format. By
+            default, CSV is printed.
+        columns: From a role, such as sentence1 or label, to the name or number of its column, where the name is
+            unusual.
+        skip_empty: Leave rows with an empty sentence unjudged, instead of stopping.
+        device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
+        positive_label: A pair classifier's class for paraphrases, where its labels do not say.
+        backend: torch, or onnx to run align in ONNX Runtime on a CPU.
+
+    Returns:
+        The number of rows written.
+
+    Raises:
+        ParmexError: The file or the model cannot be read, a sentence is empty, or `out` cannot be written.
     """
     if file is not None and split is not None:
         raise ParmexError("Give a file or a split, not both.")

@@ -90,10 +90,23 @@ def run(
     positive_label: str | None = None,
     **settings: Any,
 ) -> Report:
-    """Train the systems given by name, load the others as `load` does, and score them all on one split.
+    """Train the systems given by name, load the others, and score them all on one split.
 
-    Without `config` it uses official, or the sample if the corpus cannot be reached. `out` receives a folder for each
-    trained system, and `report/` with the predictions.
+    Args:
+        systems: Names for `create`, or whatever `load` takes. A dictionary gives each its name in the report.
+        config: A config's name, or a folder that `build` wrote. By default, official, or the sample if the corpus
+            cannot be reached.
+        split: The one to score.
+        out: A folder for each trained system, and for `report/` with the predictions.
+        device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
+        positive_label: A pair classifier's class for paraphrases, where its labels do not say.
+        settings: For the systems to be trained. Each takes those that it has.
+
+    Returns:
+        One report on all of them.
+
+    Raises:
+        ParmexError: A system, setting, config or split is unknown, or `out` cannot be written.
     """
     systems = [systems] if isinstance(systems, str) else systems
     models = dict(systems) if isinstance(systems, Mapping) else dict(zip(_names(systems), systems))

@@ -17,7 +17,12 @@ from .experiment import Data, Trial, conduct
 
 @dataclass(frozen=True)
 class Training:
-    """The folder of each run, and their report on the held-out split if the data has one."""
+    """What `train` did. It prints as the report and the folders.
+
+    Args:
+        folders: From each run's name to its saved system.
+        report: Their scores on the held-out split, if the data has one.
+    """
 
     folders: dict[str, Path]
     report: Report | None
@@ -47,9 +52,24 @@ def train(
     device: str | None = None,
     **settings: Any,
 ) -> Training:
-    """Train on a config, a built corpus or the file `data`, and save in `out`; with several seeds, in `out/seed-N`.
+    """Train a system, score it on any held-out split, and save it. Called again after a kill, it resumes.
 
-    Called again after a kill, it resumes. `columns` names the file's columns where they are unusual.
+    Args:
+        system: A name for `create`.
+        out: The folder to save in. Several seeds go in `seed-N` inside it.
+        config: A config's name, or a folder that `build` wrote. By default, official.
+        data: A file of labelled pairs, instead of a config.
+        columns: From a role, such as sentence1 or label, to the name or number of its column, where the name is
+            unusual.
+        seeds: One for each run.
+        device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
+        settings: Those of the system, such as `model` or `epochs`.
+
+    Returns:
+        The folders, and the report.
+
+    Raises:
+        ParmexError: The system or a setting is unknown, the data cannot be read, or `out` holds other files.
     """
     if config is not None and data is not None:
         raise ParmexError("Give a config or a data file, not both.")

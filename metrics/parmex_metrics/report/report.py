@@ -27,7 +27,13 @@ FORMATS = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown", ".
 
 @dataclass(frozen=True)
 class Predictions:
-    """One system's answers, in the order of the references. `model` is shown beside its scores."""
+    """One system's answers, in the order of the references.
+
+    Args:
+        labels: 0 or 1, NP or P, for each pair. Without them, the probabilities are cut.
+        probabilities: A number from 0 to 1 for each pair.
+        model: The pretrained model behind the system, shown beside its scores.
+    """
 
     labels: Any = None
     probabilities: Any = None
@@ -42,11 +48,28 @@ def as_probabilities(values: Any, name: str) -> Floats:
 
 
 class Report:
-    """Scores of `predictions`, which maps each system's name to its labels, probabilities or `Predictions`.
+    """The scores of one or many systems, with intervals and paired tests.
 
-    `references` is a Dataset, a DataFrame or a list of labels. `threshold` cuts probabilities, even where a system
-    also gives labels. `groups` names sets of systems, each of which gets its own MPA, CFD and vote. `config` and
-    `split` go in the signature, `warnings` above the tables and `notes` below them.
+    Args:
+        predictions: From each system's name to its labels, probabilities or `Predictions`.
+        references: Labels, or a Dataset or DataFrame with `label` and, optionally, `topic`, `level` and sentences.
+        threshold: Where to cut probabilities, even for a system that also gives labels.
+        resamples: The number of draws for each interval and test.
+        seed: Of those draws.
+        groups: From a name to systems that get their own MPA, CFD and vote.
+        config: The corpus's name, for the signature.
+        split: The split's name, for the signature.
+        warnings: Sentences to show above the tables.
+        notes: Sentences to show below them.
+
+    Attributes:
+        systems: Each system's measures and their `intervals`, by falling F1.
+        comparisons: For every two systems: `a`, `b`, `difference`, `p` and `p_adjusted`.
+        ensemble: MPA and CFD, if there are several systems.
+        signature: The data and the options that gave these numbers.
+
+    Raises:
+        ParmexError: A label or probability is not valid, the lengths differ, or an option is out of range.
     """
 
     def __init__(
@@ -156,7 +179,17 @@ class Report:
         return {"systems": list(names), **measures, "majority_vote_f1": self._vote(names)["f1"]}
 
     def errors(self, system: str | None = None) -> pd.DataFrame:
-        """The pairs that a system gets wrong, the most confident first; without a name, each system's in turn."""
+        """The pairs that a system gets wrong, the most confident first.
+
+        Args:
+            system: Its name. By default, each system in turn.
+
+        Returns:
+            The references' rows, with `system`, `gold_label`, `label` and `probability`.
+
+        Raises:
+            ParmexError: There is no such system.
+        """
         if system is None:
             return pd.concat([self.errors(name) for name in self.systems], ignore_index=True)
         if system not in self.systems:
@@ -166,7 +199,11 @@ class Report:
         return rows
 
     def shared_errors(self) -> pd.DataFrame:
-        """The pairs that every system gets wrong, by falling mean confidence. Wrong gold labels gather here."""
+        """The pairs that every system gets wrong. Wrong gold labels gather here.
+
+        Returns:
+            The references' rows, with `gold_label`, `label` and the mean `probability`, the most confident first.
+        """
         return self._failed_by(list(self.systems))
 
     def _failed_by(self, names: list[str]) -> pd.DataFrame:
@@ -182,13 +219,29 @@ class Report:
         return Results(**{field.name: getattr(self, field.name) for field in fields(Results)})
 
     def to_dict(self) -> dict[str, Any]:
+        """The report as plain data.
+
+        Returns:
+            What the format json holds: `signature`, `data`, `systems`, `comparisons` and the rest.
+        """
         optional = ("ensemble", "majority_vote", "groups", "models", "published", "warnings", "notes")
         content: dict[str, Any] = {"signature": self.signature, "data": self.data, "systems": self.systems}
         content |= {"comparisons": self.comparisons, "conclusion": sections.conclusion(self._results())}
         return content | {name: getattr(self, name) for name in optional if getattr(self, name)}
 
     def render(self, format: str = "text", *, brief: bool = False) -> str:
-        """The report as text, json, csv, markdown, latex or html. `brief` leaves out the detailed tables."""
+        """The report as text.
+
+        Args:
+            format: text, json, csv, markdown, latex or html.
+            brief: Leave out the detailed tables.
+
+        Returns:
+            The text, with users' names escaped for that format.
+
+        Raises:
+            ParmexError: The format is unknown.
+        """
         if format == "json":
             return json.dumps(self.to_dict(), indent=1, allow_nan=False)
         if format == "csv":
@@ -199,14 +252,28 @@ class Report:
         return layouts.get(format, layout.as_html)(sections.blocks(self._results(), brief))
 
     def save(self, path: files.StrPath) -> None:
-        """Write the report in the format of the file's extension."""
+        """Write the report to a file.
+
+        Args:
+            path: Its ending gives the format: .txt, .json, .csv, .md, .tex or .html.
+
+        Raises:
+            ParmexError: The ending is another, or the file cannot be written.
+        """
         if Path(path).suffix.lower() not in FORMATS:
             raise ParmexError(f"A report cannot be saved as {path}: end the name with {', '.join(FORMATS)}.")
         with files.atomic_file(path) as target:
             target.write_text(self.render(FORMATS[Path(path).suffix.lower()]) + "\n", encoding="utf-8")
 
     def plot(self, path: files.StrPath) -> None:
-        """Draw the ranking, and F1 by topic and level, as PNG, SVG or PDF."""
+        """Draw the ranking, and F1 by topic and level.
+
+        Args:
+            path: A file that ends with .png, .svg or .pdf.
+
+        Raises:
+            ParmexError: The ending is another, the file cannot be written, or the extra `plot` is missing.
+        """
         plot.draw(self._results(), Path(path))
 
     def __str__(self) -> str:
