@@ -1,3 +1,3 @@
-"""What every package needs to write safely: atomic files, escaping, tables as text, and missing extras."""
+"""What every package needs to write safely: atomic files, escaping, tables as text, missing extras, and failures."""
 
-__all__ = ["escaping", "extras", "files", "layout"]
+__all__ = ["escaping", "extras", "failures", "files", "layout"]

@@ -1,5 +1,6 @@
 """Writing outputs: whole or not at all, and never over something that is not ours."""
 
+import errno
 import hashlib
 import json
 import os
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core import ParmexError
+from .failures import WriteError, naming_full_disk
 
 __all__ = [
     "INVENTORY",
@@ -36,7 +38,7 @@ def sha256(path: Path) -> str:
 
 
 def write_json(path: Path, value: Any) -> None:
-    path.write_text(json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n", encoding="utf-8")
+    path.write_bytes(json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False).encode() + b"\n")
 
 
 def read_json(path: Path) -> Any:
@@ -58,10 +60,24 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
 
 
 @contextmanager
-def _staging(target: Path) -> Iterator[Path]:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{target.name[:100]}.", suffix=".partial", dir=target.parent) as folder:
-        yield Path(folder)
+def _staging(path: StrPath) -> Iterator[Path]:
+    target = Path(path).resolve()
+    with naming_full_disk(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(".partial", f".{target.name[:50]}.", target.parent) as folder:
+            yield Path(folder)
+
+
+def _check_writable(path: StrPath) -> None:
+    """By trying, since permissions do not show a full or read-only disk."""
+    try:
+        target = Path(path).resolve()
+        with tempfile.TemporaryFile(dir=next(parent for parent in target.parents if parent.exists())) as probe:
+            probe.write(b"parmex")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, "it is read-only")
+    except OSError as error:
+        raise WriteError(f"{path} cannot be written: {error.strerror}. Write elsewhere.") from error
 
 
 def check_file(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
@@ -70,6 +86,7 @@ def check_file(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
         raise ParmexError(f"{path} is not a regular file. Give the name of a file to write.")
     if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
         raise ParmexError(f"{path} is also an input, and would be lost. Write to another file.")
+    _check_writable(path)
 
 
 @contextmanager
@@ -77,8 +94,10 @@ def atomic_file(path: StrPath) -> Iterator[Path]:
     """Yield a place to write; the file takes its final name only if the block succeeds."""
     check_file(path)
     target = Path(path).resolve()
-    with _staging(target) as staging:
+    with _staging(path) as staging:
         yield staging / target.name
+        if target.exists():
+            shutil.copymode(target, staging / target.name)
         (staging / target.name).replace(target)
 
 
@@ -114,19 +133,27 @@ def check_folder(path: StrPath) -> None:
     """Refuse a folder that holds anything but what an earlier `atomic_folder` left there."""
     folder = Path(path)
     if not folder.exists():
-        return
+        return _check_writable(path)
     if not folder.is_dir():
         raise ParmexError(f"{path} is a file. Give a folder to write to.")
     if folder.resolve() == Path.cwd():
         raise ParmexError("The output folder is replaced as a whole, so it cannot be the current one. Name another.")
-    if not (folder / INVENTORY).is_file():
-        if any(folder.iterdir()):
-            raise ParmexError(f"{path} holds files that parmex did not write. Give a new or empty folder.")
-        return
+    if not (folder / INVENTORY).is_file() and any(folder.iterdir()):
+        raise ParmexError(f"{path} holds files that parmex did not write. Give a new or empty folder.")
     ours = _recorded(folder)
     for name, digest in _inventory(folder).items():
         if ours.get(name) != digest:
             raise ParmexError(f"{folder / name} was added or edited, and would be lost. Move it, or write elsewhere.")
+    return _check_writable(path)
+
+
+def _keep_modes(new: Path, old: Path) -> None:
+    """What is replaced keeps its mode. Weights, which safetensors makes private, take that of the other files."""
+    for path in [new, *new.rglob("*")]:
+        if (before := old / path.relative_to(new)).exists():
+            shutil.copymode(before, path)
+    for weights in new.rglob("*.safetensors"):
+        shutil.copymode(new / INVENTORY, weights)
 
 
 @contextmanager
@@ -134,12 +161,13 @@ def atomic_folder(path: StrPath) -> Iterator[Path]:
     """Yield an empty folder, which replaces `path` only if the block succeeds."""
     check_folder(path)
     target = Path(path).resolve()
-    with _staging(target) as staging:
+    with _staging(path) as staging:
         new, old = staging / "new", staging / "old"
         new.mkdir()
         yield new
         write_json(new / INVENTORY, _inventory(new))
         check_folder(path)  # the block may have run for hours
+        _keep_modes(new, target)
         if target.exists():
             target.rename(old)
         try:
