@@ -40,7 +40,7 @@ def _only(entries: list[Path], *names: str) -> Path | None:
 
 
 def _lines(path: Path) -> list[str]:
-    lines = numbered_lines(document_bytes(path), str(path))
+    lines = list(numbered_lines(document_bytes(path), str(path)))
     if not lines:
         raise ParmexError(f"{path} is empty.")
     for number, line in lines:

@@ -1,26 +1,41 @@
 """Turning bytes into lines."""
 
-import re
+import io
+from collections.abc import Iterator
 
-import charset_normalizer
+import chardet
 
 from parmex_metrics import ParmexError
 
 from .normalisation import tidy
 
+# Left to choose among all encodings, the library takes Spanish Windows-1252 for Windows-1250.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+STRAY_CONTROLS = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")  # for one of these, it takes a short text for binary
+NOT_TEXT = "is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
+
+
+class NotTextError(ParmexError):
+    """One such file need not stop the reading of a folder."""
+
 
 def encoding_of(data: bytes, name: str) -> str:
-    # Left to choose among all encodings, the library takes Spanish Windows-1252 for Windows-1250.
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
-        raise ParmexError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return match.encoding
+    found = chardet.detect(data.translate(STRAY_CONTROLS), include_encodings=ENCODINGS, max_bytes=len(data) + 1)
+    if found["encoding"] is None:
+        raise NotTextError(f"{name} {NOT_TEXT}")
+    return found["encoding"]
 
 
-def numbered_lines(data: bytes, name: str) -> list[tuple[int, str]]:
+def numbered_lines(data: bytes, name: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, each with its number in the file."""
-    lines = map(tidy, re.split("\r\n|\r|\n", data.decode(encoding_of(data, name))))
-    return [(number, line) for number, line in enumerate(lines, 1) if line]
+    try:
+        for number, line in enumerate(io.TextIOWrapper(io.BytesIO(data), encoding_of(data, name)), 1):
+            if "\0" in line:
+                raise NotTextError(f"{name} {NOT_TEXT}")
+            if line != "\n" and (text := tidy(line)):
+                yield number, text
+    except UnicodeError:
+        raise NotTextError(f"{name} {NOT_TEXT}") from None
 
 
 def read_lines(data: bytes, name: str) -> list[str]:

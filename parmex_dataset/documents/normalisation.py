@@ -1,4 +1,4 @@
-"""Turning bytes into lines, and deciding when two sentences are the same."""
+"""Deciding when two sentences are the same."""
 
 import re
 import unicodedata
@@ -9,7 +9,8 @@ INVISIBLE = "[\u00ad\u200b\u2060\ufeff]"
 
 
 def tidy(sentence: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", re.sub(INVISIBLE, "", sentence)).split())
+    # Not `split`, whose list of words would take twenty times the memory of a file that is one long line.
+    return re.sub(r"\s{2,}|[^\S ]", " ", unicodedata.normalize("NFC", re.sub(INVISIBLE, "", sentence))).strip()
 
 
 def normalise(sentence: str) -> str:

@@ -2,10 +2,9 @@
 
 import logging
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ import pandas as pd
 from parmex_metrics import ParmexError
 from parmex_metrics.support.files import StrPath
 
-from .decoding import numbered_lines
+from .decoding import NotTextError, numbered_lines
 from .folders import document_bytes, visible_entries
 from .normalisation import MAX_SENTENCE_CHARACTERS
 
@@ -22,6 +21,8 @@ logger = logging.getLogger("parmex")
 SUFFIXES = (".txt", ".md", ".text")
 MAX_SENTENCES = 1_000_000
 WORDS_SPLIT_AT_ONCE = 2_000
+SENTENCE_END = r"\w{3}[.?!] [¿¡]?[A-ZÁÉÍÓÚÑ]"
+Lines = Iterator[tuple[int, str]]
 
 
 @cache
@@ -31,57 +32,65 @@ def _splitter() -> Any:
     return SentenceSplitter("es")
 
 
-def _split(paragraph: str) -> Iterator[str]:
-    """A stretch at a time, as the splitter's time grows faster than its input."""
-    words, rest = paragraph.split(), ""
-    for start in range(0, len(words), WORDS_SPLIT_AT_ONCE):
-        *whole, rest = _splitter().split(" ".join([rest, *words[start : start + WORDS_SPLIT_AT_ONCE]]).strip())
-        yield from whole
+def _split(words: Iterator[tuple[int, str]]) -> Lines:
+    """A stretch at a time, as the splitter's time grows faster than its input. Each word comes with its line."""
+    waiting: list[tuple[int, str]] = []
+    while stretch := list(islice(words, WORDS_SPLIT_AT_ONCE)):
+        waiting += stretch
+        *whole, rest = _splitter().split(" ".join(word for _, word in waiting))
+        for sentence in whole:
+            yield waiting[0][0], sentence
+            del waiting[: min(len(sentence.split()), len(waiting) - 1)]
         if len(rest) > MAX_SENTENCE_CHARACTERS:
             break
-    yield rest
+    yield waiting[0][0], rest
 
 
-def _prose(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+def _prose(lines: Lines) -> Lines:
     """A blank line ends a paragraph. Inside one, a line break is a space."""
-    breaks = [n for n in range(1, len(lines)) if lines[n][0] > lines[n - 1][0] + 1]
-    for start, end in zip([0, *breaks], [*breaks, len(lines)]):
-        paragraph = lines[start:end]
-        ends, position = list(accumulate(len(line.split()) for _, line in paragraph)), 0
-        for sentence in _split(" ".join(line for _, line in paragraph)) if paragraph else ():
-            yield paragraph[min(bisect_right(ends, position), len(ends) - 1)][0], sentence
-            position += len(sentence.split())
+    for _, paragraph in groupby(enumerate(lines), lambda item: item[1][0] - item[0]):
+        yield from _split((number, word[0]) for _, (number, line) in paragraph for word in re.finditer(r"\S+", line))
 
 
 def _files(path: Path) -> Iterator[Path]:
     for entry in visible_entries(path):
         if entry.is_dir() and not entry.is_symlink():
             yield from _files(entry)
+        elif not entry.is_file():
+            logger.warning(f"{entry} was not read: it is not a regular file.")
         elif entry.suffix.lower() in SUFFIXES:
             yield entry
         else:
             logger.warning(f"{entry} was not read: only {', '.join(SUFFIXES)} files are.")
 
 
+def _sentences(file: Path, prose: bool) -> Iterator[tuple[str, str, int]]:
+    name, lines = file.as_posix(), numbered_lines(document_bytes(file), str(file))
+    for number, sentence in _prose(lines) if prose else lines:
+        if len(sentence) > MAX_SENTENCE_CHARACTERS:
+            advice = "" if prose else " If it is running text, use --prose."
+            raise ParmexError(
+                f"{file}, line {number}: over the limit of {MAX_SENTENCE_CHARACTERS:,} characters.{advice}"
+            )
+        if re.search(r"\w", sentence):
+            yield sentence, name, number
+
+
 def read_sentences(path: StrPath, prose: bool) -> pd.DataFrame:
-    root, rows, several = Path(path), list[tuple[str, str, int]](), 0
+    root, rows = Path(path), list[tuple[str, str, int]]()
     if not root.exists():
         raise ParmexError(f"There is no file or folder {path}.")
     for file in _files(root) if root.is_dir() else [root]:
-        lines = numbered_lines(document_bytes(file), str(file))
-        several += sum(len(re.findall(r"\w{3}[.?!] [¿¡]?[A-ZÁÉÍÓÚÑ]", line)) > 1 for _, line in lines)
-        for number, sentence in _prose(lines) if prose else lines:
-            if len(sentence) > MAX_SENTENCE_CHARACTERS:
-                advice = "" if prose else " If it is running text, use --prose."
-                raise ParmexError(
-                    f"{file}, line {number}: over the limit of {MAX_SENTENCE_CHARACTERS:,} characters.{advice}"
-                )
-            if re.search(r"\w", sentence):
-                rows.append((sentence, file.as_posix(), number))
+        try:
+            rows += list(islice(_sentences(file, prose), MAX_SENTENCES + 1 - len(rows)))
+        except (NotTextError, OSError) as error:
+            if file == root:
+                raise
+            logger.warning(f"{file} was not read: {str(error).replace(str(file), 'it', 1)}")
         if len(rows) > MAX_SENTENCES:
             raise ParmexError(f"{path} is over the limit of {MAX_SENTENCES:,} sentences.")
     if not rows:
         raise ParmexError(f"{path} holds no sentence.")
-    if several and not prose:
+    if several := 0 if prose else sum(len(re.findall(SENTENCE_END, row[0])) > 1 for row in rows):
         logger.warning(f"{several:,} lines of {path} seem to hold several sentences. Use --prose to split them.")
     return pd.DataFrame(rows, columns=["sentence", "file", "line"])

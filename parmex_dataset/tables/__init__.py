@@ -1,8 +1,9 @@
 """Users' tables, in and out."""
 
-from .columns import NAMES, as_id, as_label, as_probability, as_text, listed, plain
-from .labelled_pairs import SENTENCES, read_gold, read_pairs, refuse_repeats, sentence, unknown_label
-from .reader import Table, open_table
+from .columns import NAMES, as_id, as_label, as_number, as_probability, as_text, listed, plain
+from .labelled_pairs import SENTENCES, key, read_gold, read_pairs, refuse_repeats, sentence, unknown_label
+from .reader import open_table
+from .table import Table
 from .writer import check_output, write_rows, write_table
 
 __all__ = [
@@ -11,9 +12,11 @@ __all__ = [
     "Table",
     "as_id",
     "as_label",
+    "as_number",
     "as_probability",
     "as_text",
     "check_output",
+    "key",
     "listed",
     "open_table",
     "plain",

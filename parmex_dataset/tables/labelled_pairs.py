@@ -4,6 +4,8 @@ import logging
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
+from decimal import Decimal
+from types import NoneType
 from typing import Any
 
 import pandas as pd
@@ -13,7 +15,8 @@ from parmex_metrics.support.files import StrPath
 
 from ..documents import MAX_SENTENCE_CHARACTERS, is_blank, normalise
 from .columns import LEVELS, as_id, as_label, as_text, listed, plain
-from .reader import Table, open_table
+from .reader import open_table
+from .table import Table
 
 logger = logging.getLogger("parmex")
 MAX_ROWS = 5_000_000
@@ -22,12 +25,21 @@ UNLABELLED = " The release's test file has no labels: leave the file out, and th
 
 
 def sentence(table: Table, number: int, cell: Any) -> str:
+    if isinstance(cell, bool) or not isinstance(cell, (str, bytes, int, float, Decimal, NoneType)):
+        raise table.fault(number, f"a sentence is not text, but a {type(cell).__name__}: {str(cell)[:40]}.")
     text = as_text(cell)
     if len(text) > MAX_SENTENCE_CHARACTERS:
         raise table.fault(number, f"a sentence is over the limit of {MAX_SENTENCE_CHARACTERS:,} characters.")
     if not text.isascii() and text.encode(errors="replace").decode() != text:
-        raise table.fault(number, "a sentence holds half of a character (a lone surrogate).")
+        raise table.fault(number, "a sentence holds half of a character, or bytes that are not UTF-8.")
     return unicodedata.normalize("NFC", text)
+
+
+def key(table: Table, number: int, cell: Any) -> str:
+    """An id, a topic or the like."""
+    if isinstance(cell, (list, dict)):
+        raise table.fault(number, f"one value is needed, not a {type(cell).__name__}: {str(cell)[:40]}.")
+    return as_id(cell)
 
 
 def unknown_label(table: Table, number: int, cell: Any) -> ParmexError:
@@ -66,20 +78,18 @@ def read_gold(
     path: StrPath, columns: Mapping[str, Any] | None = None, training: bool = False
 ) -> tuple[pd.DataFrame, list[str]]:
     """The file's labels, with whatever else it knows of each pair, and notes on how it was read."""
-    with open_table(path, columns) as table:
+    with open_table(path, columns, (MAX_ROWS, f"is over the limit of {MAX_ROWS:,} rows")) as table:
         places = {role: table.require(role) for role in SENTENCES} if training else {}
         label_at = table.require("label", UNLABELLED if table.header == ["id", "Text1", "Text2"] else "")
         roles = ("id", *SENTENCES, "topic", "level", "original_line", "kind")
         places |= {role: place for role in roles if (place := table.find(role)) is not None}
         values: dict[str, list[Any]] = {role: [] for role in (*places, "label")}
         for number, row in table.rows:
-            if len(values["label"]) == MAX_ROWS:
-                raise ParmexError(f"{table.name} is over the limit of {MAX_ROWS:,} rows.")
             if (label := as_label(row[label_at])) is None:
                 raise unknown_label(table, number, row[label_at])
             values["label"].append(label)
             for role, place in places.items():
-                text = sentence(table, number, row[place]) if role in SENTENCES else as_id(row[place])
+                text = sentence(table, number, row[place]) if role in SENTENCES else key(table, number, row[place])
                 if role in (SENTENCES if training else ("id",)) and is_blank(text):
                     raise table.fault(number, f"{role} is empty.")
                 values[role].append(text)

@@ -1,15 +1,15 @@
 """The one reader of users' tables, whatever their format. It streams rows, so a file need not fit in memory."""
 
+import re
 import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,12 +19,15 @@ from parmex_metrics import ParmexError
 from parmex_metrics.support import escaping
 from parmex_metrics.support.files import StrPath
 
-from . import columns
-from .columns import as_text
-from .delimited import HEAD_ROWS, MAX_LINE_CHARACTERS, Opener, Rows, Text, delimited_rows, json_rows
+from .columns import NAMES, as_text, listed
+from .headers import Header, find_header
+from .table import Opener, Rows, Table
+from .text_files import MAX_LINE_CHARACTERS, Text, delimited_rows, json_rows
 
 MAX_FILE_BYTES = 2_000_000_000
 MAX_WORKBOOK_BYTES = 300_000_000  # unpacked; a workbook's strings are all held in memory
+TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, KeyError, ValueError, NotImplementedError, OSError)
 OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file. Save it as plain .xlsx",
     b"\x1f\x8b": "gzipped. Unpack it first",
@@ -32,136 +35,90 @@ OTHER_FORMATS = {
 }
 
 
-@dataclass
-class Table:
-    name: str
-    header: list[str]
-    rows: Rows
-    chosen: Mapping[str, str]
-    notes: list[str]
-    unit: str = "line"
-    schema: pa.Schema | None = None
-
-    def find(self, role: str) -> int | None:
-        return columns.find(self.header, role, self.chosen, self.name)
-
-    def require(self, role: str, advice: str = "") -> int:
-        if (index := self.find(role)) is None:
-            raise ParmexError(
-                f"{self.name} has no column for {role}: it has {columns.listed(self.header)}. "
-                f"Name it with --column {role}=NAME.{advice}"
-            )
-        return index
-
-    def fault(self, number: int, cause: str) -> ParmexError:
-        return ParmexError(f"{self.name}, {self.unit} {number}: {cause}")
-
-
 def _check_size(name: str, size: int, limit: int, state: str = "") -> None:
     if size > limit:
         raise ParmexError(f"{name} is {size // 10**6:,} MB{state}, over the limit of {limit // 10**6:,} MB.")
 
 
-def _parquet_rows(opener: Opener, name: str) -> Rows:
-    with opener() as source:
-        file = pq.ParquetFile(source, buffer_size=2**20, pre_buffer=False)
-        groups = range(file.num_row_groups)
-        _check_size(name, sum(file.metadata.row_group(g).total_byte_size for g in groups), MAX_FILE_BYTES, " unpacked")
-        # One huge string in a dictionary would be copied into every row of a batch.
-        coded = pq.ParquetFile(source, read_dictionary=file.schema_arrow.names, buffer_size=2**20, pre_buffer=False)
-        for batch in chain.from_iterable(islice(coded.iter_batches(1, [g]), 1) for g in groups):
-            for values in (column.dictionary for column in batch.columns if pa.types.is_dictionary(column.type)):
-                if (pc.max(pc.binary_length(values)).as_py() or 0) > MAX_LINE_CHARACTERS:
-                    raise ParmexError(f"{name} has a cell over the limit of {MAX_LINE_CHARACTERS:,} characters.")
-        yield 0, file.schema_arrow.names
-        rows = (zip(*(column.to_pylist() for column in batch.columns)) for batch in file.iter_batches(512))
-        yield from enumerate(map(list, chain.from_iterable(rows)), 1)
+def _parquet_rows(table: Table, source: IO[bytes]) -> tuple[Header, Rows]:
+    file = pq.ParquetFile(source, buffer_size=2**20, pre_buffer=False)
+    table.check_rows(file.metadata.num_rows)
+    table.unit, table.schema, groups = "row", file.schema_arrow, range(file.num_row_groups)
+    _check_size(
+        table.name, sum(file.metadata.row_group(g).total_byte_size for g in groups), MAX_FILE_BYTES, " unpacked"
+    )
+    # One huge string in a dictionary would be copied into every row of a batch.
+    texts = [field.name for field in table.schema if field.type in TEXT_TYPES]
+    coded = pq.ParquetFile(source, read_dictionary=texts, buffer_size=2**20, pre_buffer=False)
+    for batch in chain.from_iterable(islice(coded.iter_batches(1, [g], texts), 1) for g in groups):
+        if any((pc.max(pc.binary_length(c.dictionary)).as_py() or 0) > MAX_LINE_CHARACTERS for c in batch.columns):
+            raise ParmexError(f"{table.name} has a cell over the limit of {MAX_LINE_CHARACTERS:,} characters.")
+    rows = (zip(*(column.to_pylist() for column in batch.columns)) for batch in file.iter_batches(512))
+    return Header((0,), table.schema.names), enumerate(map(list, chain.from_iterable(rows)), 1)
 
 
-def _workbook_rows(opener: Opener, name: str, chosen: Mapping[str, str], notes: list[str]) -> Rows:
+def _workbook_rows(table: Table, source: IO[bytes]) -> tuple[Header, Rows]:
     import openpyxl
 
-    with opener() as source:
-        with warnings.catch_warnings(action="ignore"):  # about styles
-            sheets = openpyxl.load_workbook(source, read_only=True, data_only=True).worksheets
+    def rows(sheet: Any) -> Rows:
+        sheet.reset_dimensions()  # some programs write wrong ones
+        return enumerate(map(list, sheet.values), 1)
 
-        def evidence(sheet: Any) -> int:
-            sheet.reset_dimensions()  # some programs write wrong ones
-            head = [row for row in islice(sheet.values, HEAD_ROWS) if any(map(as_text, row))]
-            return max((1 + columns.known_names(row, chosen) for row in head), default=0)
-
-        sheet = max(sheets, key=evidence)
-        if sum(evidence(other) > 0 for other in sheets) > 1:
-            notes.append(f"{name} has several sheets, and only {sheet.title!r} was read.")
-        yield from enumerate(map(list, sheet.values), 1)
-
-
-def _find_header(rows: Rows, name: str, chosen: Mapping[str, str], notes: list[str]) -> tuple[list[str], Rows]:
-    rows = ((number, row) for number, row in rows if any(map(as_text, row)))
-    head = list(islice(rows, HEAD_ROWS))
-    if not head:
-        raise ParmexError(f"{name} is empty.")
-    names = [columns.known_names(row, chosen) for _, row in head]
-    width = max(index for _, row in head for index, cell in enumerate(row, 1) if as_text(cell))
-    layout, _ = columns.headerless_layout([row[:width] for _, row in head])
-    numbered = any(choice.isdigit() for choice in chosen.values())
-    if max(names) < 2 and not names[0] and (numbered or layout):
-        header = [f"column_{n}" for n in range(1, width + 1)] if numbered else list(layout)
-        if len(header) > 1 and "task" not in header:
-            notes.append(f"{name} has no header, so its columns were read as: {', '.join(header)}.")
-        return header, chain(head, rows)
-    start = names.index(max(names))
-    if start:
-        notes.append(f"{name}: what stands above the header on line {head[start][0]} was left out.")
-    return [as_text(cell) for cell in head[start][1]], chain(head[start + 1 :], rows)
+    with warnings.catch_warnings(action="ignore"):  # about styles
+        sheets = openpyxl.load_workbook(source, read_only=True, data_only=True).worksheets
+    found = [(find_header(rows(sheet), table.chosen), sheet) for sheet in sheets]
+    header, sheet = max(found, key=lambda candidate: candidate[0].evidence[:4])
+    if sum(bool(other.evidence) for other, _ in found) > 1:
+        table.notes.append(f"{table.name} has several sheets, and only {sheet.title!r} was read.")
+    table.unit = "row"
+    return header, rows(sheet)
 
 
-def _regular(table: Table, rows: Rows, guarded: bool) -> Rows:
+def _body(table: Table, header: Header, rows: Rows) -> Rows:
+    """The rows below the header that are not empty."""
+    if not header.evidence:
+        raise ParmexError(f"{table.name} is empty.")
+    table.notes += [f"{table.name}: {header.note}"] if header.note else []
+    return ((number, row) for number, row in rows if number > header.number and any(map(as_text, row)))
+
+
+def _regular(table: Table, rows: Rows) -> Rows:
     """Rows of the header's width."""
-    width, any_row = len(table.header), False
-    for number, row in rows:
-        if len(row) != width:
-            if any(map(as_text, row[width:])):
-                raise table.fault(number, f"it has {len(row)} cells for {width} columns. Is a separator unquoted?")
-            row = row[:width] + [None] * (width - len(row))
-        any_row = True
-        yield number, [cell and escaping.from_spreadsheet(cell) for cell in row] if guarded else row
-    if not any_row:
+    width, count = len(table.header), 0
+    with _naming_damage(table.name):
+        for count, (number, row) in enumerate(rows, 1):
+            table.check_rows(count)
+            if len(row) != width:
+                if any(map(as_text, row[width:])):
+                    raise table.fault(number, f"it has {len(row)} cells for {width} columns. Is a separator unquoted?")
+                row = row[:width] + [None] * (width - len(row))
+            yield number, row
+    if not count:
         raise ParmexError(f"{table.name} has no rows.")
 
 
-def _open(opener: Opener, name: str, size: int, chosen: Mapping[str, str], stack: ExitStack, packed: bool) -> Table:
+def _read(table: Table, opener: Opener, size: int, stack: ExitStack, packed: bool = False) -> tuple[Header, Rows]:
+    name, source = table.name, stack.enter_context(opener())
     _check_size(name, size, MAX_FILE_BYTES, " unpacked" if packed else "")
-    with opener() as file:
-        magic = file.read(4)
+    magic = source.read(4)
     for start, what in OTHER_FORMATS.items():
         if magic.startswith(start):
             raise ParmexError(f"{name} is {what}.")
-    table, guarded = Table(name, [], iter(()), chosen, []), False
+    if magic == b"PAR1":
+        return _parquet_rows(table, source)
     if magic in (b"PK\x03\x04", b"PK\x05\x06"):
-        archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(opener())))
+        archive = stack.enter_context(zipfile.ZipFile(source))
         if "xl/workbook.xml" not in archive.namelist():
             member = _only_member(archive, name, packed)
-            return _open(partial(archive.open, member), name, member.file_size, chosen, stack, packed=True)
+            return _read(table, partial(archive.open, member), member.file_size, stack, packed=True)
         _check_size(name, sum(info.file_size for info in archive.infolist()), MAX_WORKBOOK_BYTES, " unpacked")
-        table.unit = "row"
-        table.header, rows = _find_header(_workbook_rows(opener, name, chosen, table.notes), name, chosen, table.notes)
-    elif magic == b"PAR1":
-        rows = _parquet_rows(opener, name)
-        table.unit, table.header = "row", next(rows)[1]
-        table.schema = pq.read_schema(stack.enter_context(opener()))
-    elif (text := Text(opener, name)).start.startswith(("{", "[")) and _looks_like_json(text.start, name):
-        rows = json_rows(text, size)
-        table.unit, table.header = "item" if text.start[0] == "[" else "line", next(rows)[1]
-    else:
-        table.header, rows = _find_header(delimited_rows(text, chosen), name, chosen, table.notes)
-        guarded = True
-    table.rows = _regular(table, rows, guarded)
-    return table
-
-
-def _looks_like_json(start: str, name: str) -> bool:
-    return not name.lower().endswith((".csv", ".tsv")) or start[1:].lstrip().startswith(('"', "{", "0", "1"))
+        header, rows = _workbook_rows(table, source)
+        return header, _body(table, header, rows)
+    text = Text(opener, name)
+    if re.match(r"[\[{]\s*[\"{01]" if name.lower().endswith((".csv", ".tsv")) else r"[\[{]", text.start):
+        return json_rows(table, text, size)
+    header, rows = delimited_rows(table, text)
+    return header, ((number, list(map(escaping.from_spreadsheet, row))) for number, row in _body(table, header, rows))
 
 
 def _only_member(archive: zipfile.ZipFile, name: str, packed: bool) -> zipfile.ZipInfo:
@@ -176,7 +133,7 @@ def _only_member(archive: zipfile.ZipFile, name: str, packed: bool) -> zipfile.Z
     if packed:
         raise ParmexError(f"{name} is a zip inside a zip. Unpack it first.")
     if len(members) != 1:
-        raise ParmexError(f"{name} must hold one file, and holds {columns.listed([m.filename for m in members]) or 0}.")
+        raise ParmexError(f"{name} must hold one file, and holds {listed([m.filename for m in members]) or 0}.")
     if members[0].flag_bits & 1:
         raise ParmexError(f"{name} needs a password. Unpack it first.")
     return members[0]
@@ -188,36 +145,24 @@ def _naming_damage(name: str) -> Iterator[None]:
         yield
     except ParmexError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        SyntaxError,
-        KeyError,
-        ValueError,
-        NotImplementedError,
-        OSError,
-    ) as error:
+    except DAMAGE as error:
         raise ParmexError(f"{name} cannot be read: it is damaged or cut short ({error}).") from error
 
 
 @contextmanager
-def open_table(path: StrPath, chosen: Mapping[str, Any] | None = None) -> Iterator[Table]:
+def open_table(
+    path: StrPath, chosen: Mapping[str, Any] | None = None, row_limit: tuple[int, str] | None = None
+) -> Iterator[Table]:
     """`chosen` maps a role to the name or number of its column, where the name is not a usual one."""
-    file, name = Path(path), str(path)
-    choices = {role: str(choice) for role, choice in (chosen or {}).items()}
-    if unknown := [role for role in choices if role not in columns.NAMES]:
-        raise ParmexError(f"A column cannot have the role {unknown[0]!r}. The roles are: {', '.join(columns.NAMES)}.")
+    file = Path(path)
+    table = Table(str(path), chosen={role: str(c) for role, c in (chosen or {}).items()}, row_limit=row_limit)
+    if unknown := [role for role in table.chosen if role not in NAMES]:
+        raise ParmexError(f"A column cannot have the role {unknown[0]!r}. The roles are: {', '.join(NAMES)}.")
     if not file.is_file():
-        raise ParmexError(f"{name} is not a regular file." if file.exists() else f"There is no file {name}.")
+        raise ParmexError(f"{path} is not a regular file." if file.exists() else f"There is no file {path}.")
     file.open("rb").close()  # a refusal here is not damage
-
-    def checked(rows: Rows) -> Rows:
-        with _naming_damage(name):
-            yield from rows
-
     with ExitStack() as stack:
-        with _naming_damage(name):
-            table = _open(lambda: file.open("rb"), name, file.stat().st_size, choices, stack, packed=False)
-        table.rows = checked(table.rows)
+        with _naming_damage(table.name):
+            header, rows = _read(table, lambda: file.open("rb"), file.stat().st_size, stack)
+        table.header, table.rows = header.names, _regular(table, rows)
         yield table

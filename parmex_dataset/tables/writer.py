@@ -1,14 +1,16 @@
 """Writing rows in the format of a file's extension, a block at a time."""
 
+import base64
 import csv
 import datetime
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
 import pyarrow as pa
@@ -39,7 +41,12 @@ def check_output(
 
 def _text(cell: Any) -> str:
     if isinstance(cell, (list, dict)):
-        return json.dumps(cell, ensure_ascii=False, default=str)
+        return json.dumps(cell, ensure_ascii=False, default=_text)
+    if isinstance(cell, bytes):
+        try:
+            return cell.decode()
+        except UnicodeError:
+            return base64.b64encode(cell).decode()
     return "" if cell is None else str(cell)
 
 
@@ -58,7 +65,7 @@ def _delimited(file: IO[str], header: Sequence[str], rows: Rows, delimiter: str)
 def _json(file: IO[str], header: Sequence[str], rows: Rows, as_list: bool) -> None:
     file.write("[" if as_list else "")
     for number, row in enumerate(rows):
-        record = json.dumps({k: None if v != v else v for k, v in zip(header, row)}, ensure_ascii=False, default=str)
+        record = json.dumps({k: None if v != v else v for k, v in zip(header, row)}, ensure_ascii=False, default=_text)
         file.write(f"{',' if number else ''}\n{record}" if as_list else f"{record}\n")
     file.write("\n]\n" if as_list else "")
 
@@ -77,6 +84,7 @@ def _parquet(path: Path, schema: pa.Schema, rows: Rows) -> None:
 def _workbook(path: Path, header: Sequence[str], rows: Rows) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.writer.excel import ExcelWriter
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet("parmex")
@@ -93,10 +101,18 @@ def _workbook(path: Path, header: Sequence[str], rows: Rows) -> None:
         result.data_type = "s"  # or a leading = would make it a formula
         return result
 
-    for block in ([header], rows):
-        for row in block:
-            sheet.append([cell(value) for value in row])
-    book.save(path)
+    try:
+        for block in ([header], rows):
+            for row in block:
+                sheet.append([cell(value) for value in row])
+        sheet.close()
+    except BaseException:
+        for stream in (sheet._rows, sheet._writer):  # left open, each would print a traceback when it is collected
+            with suppress(Exception):
+                stream.close()
+        raise
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        ExcelWriter(book, archive).save()
 
 
 @contextmanager
@@ -128,6 +144,13 @@ def write_rows(path: files.StrPath | None, schema: pa.Schema, rows: Rows) -> Non
             return csv.writer(file, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(lines)
 
 
+def _array(column: pd.Series) -> pa.Array:
+    try:
+        return pa.array(column, from_pandas=True)
+    except (pa.ArrowException, OverflowError):  # its cells are of several types
+        return pa.array(column.map(_text, na_action="ignore"), pa.string(), from_pandas=True)
+
+
 def write_table(table: pd.DataFrame, path: files.StrPath | None = None) -> None:
     """Write a DataFrame, whole or not at all, with no cell a formula.
 
@@ -140,6 +163,6 @@ def write_table(table: pd.DataFrame, path: files.StrPath | None = None) -> None:
     """
     if path is not None:
         check_output(path, rows=len(table))
-    arrow = pa.Table.from_pandas(table, preserve_index=False).replace_schema_metadata()
+    arrow = pa.table([_array(column) for _, column in table.items()], names=list(map(str, table.columns)))
     rows = (row for batch in arrow.to_batches(ROWS_IN_A_GROUP) for row in zip(*batch.to_pydict().values()))
     write_rows(path, arrow.schema, rows)

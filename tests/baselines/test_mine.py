@@ -7,6 +7,7 @@ from parmex_baselines import mine
 from parmex_baselines.workflows import mining
 from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
 from parmex_dataset.documents.sentences import read_sentences
+from parmex_metrics import ParmexError
 
 TOPICS = sorted(path for path in SAMPLE_DOCUMENTS.iterdir() if path.is_dir())
 ORIGINAL, REWRITE = TOPICS[0] / "original.txt", sorted(TOPICS[0].glob("low/*.txt"))[0]
@@ -73,3 +74,21 @@ def test_prose_is_split_and_keeps_its_line_numbers(tmp_path):
         ("Se disculpó.", 6),
     ]
     assert list(zip(found["sentence"], found["line"])) == expected
+
+
+def test_a_file_that_is_not_text_is_named_and_the_rest_are_read(tmp_path, caplog):
+    (tmp_path / "a.txt").write_bytes("El niño llegó tarde a la escuela.".encode("utf-16-le"))
+    (tmp_path / "b.txt").write_bytes(b"Una frase.\n" * 50 + bytes(range(256)) * 9)
+    (tmp_path / "c.txt").write_text("Otra frase.")
+    assert read_sentences(tmp_path, False)["sentence"].tolist() == ["El niño llegó tarde a la escuela.", "Otra frase."]
+    assert "b.txt was not read: it is not text" in caplog.text
+    with pytest.raises(ParmexError, match="b.txt is not text"):
+        read_sentences(tmp_path / "b.txt", False)
+
+
+@pytest.mark.parametrize("prose", [False, True])
+def test_the_limit_on_sentences_is_met_before_the_rest_is_read(tmp_path, monkeypatch, prose):
+    monkeypatch.setattr("parmex_dataset.documents.sentences.MAX_SENTENCES", 100)
+    (tmp_path / "a.txt").write_text("Una frase corta.\n" * 5_000 + "a" * 30_000)
+    with pytest.raises(ParmexError, match="limit of 100 sentences"):
+        read_sentences(tmp_path / "a.txt", prose)

@@ -4,6 +4,7 @@ import shutil
 import unicodedata
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 import transformers
@@ -200,6 +201,8 @@ def test_a_manifest_cannot_name_anything_but_our_own(lexical, tmp_path, change, 
         (["a"], [" "], "index 0 is empty"),
         ([None], ["a"], "not text"),
         ("a", "b", "list of sentences"),
+        (pd.DataFrame({"sentence1": ["a"]}), ["b"], "whole DataFrame"),
+        (["a"], {"sentence2": ["b"]}, "whole dict"),
     ],
 )
 def test_bad_sentences_are_named(lexical, first, second, message):

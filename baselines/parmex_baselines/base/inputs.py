@@ -1,6 +1,6 @@
 """Checking and normalising the sentences that a system is given."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import pandas as pd
@@ -14,6 +14,9 @@ def as_sentences(values: Iterable[str], column: str, keep_case: bool = False) ->
     """Checked and normalised."""
     if isinstance(values, str):
         raise ParmexError(f"Give {column} as a list of sentences, not as one string.")
+    if hasattr(values, "columns") or hasattr(values, "column_names") or isinstance(values, (Mapping, Set)):
+        kind = type(values).__name__
+        raise ParmexError(f"Give {column} as a list of sentences or one column, not as a whole {kind}.")
     sentences = list(values)
     normal: dict[str, str] = {}
     for index, sentence in enumerate(sentences):

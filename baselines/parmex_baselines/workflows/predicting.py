@@ -109,7 +109,7 @@ def rounded(probabilities: np.ndarray) -> np.ndarray:
 def _split_as_table(config: files.StrPath, split: str) -> AbstractContextManager[Table]:
     pairs = catalog.load_pairs(config, split)
     rows = enumerate(map(list, pairs.itertuples(index=False)), 1)
-    return nullcontext(Table(f"{catalog.name_of(config)}, {split}", list(pairs.columns), rows, {}, [], "row"))
+    return nullcontext(Table(f"{catalog.name_of(config)}, {split}", list(pairs.columns), rows, unit="row"))
 
 
 def predict(

@@ -1,0 +1,55 @@
+"""An open table: its header, its rows as they are read, and messages that say where a fault lies."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+import pyarrow as pa
+
+from parmex_metrics import ParmexError
+
+from .columns import NAMES, listed, plain
+
+Opener = Callable[[], IO[bytes]]
+Rows = Iterator[tuple[int, list[Any]]]  # each with its number in the file
+
+
+@dataclass
+class Table:
+    name: str
+    header: list[str] = field(default_factory=list)
+    rows: Rows = field(default_factory=lambda: iter(()))
+    chosen: Mapping[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    unit: str = "line"
+    schema: pa.Schema | None = None
+    row_limit: tuple[int, str] | None = None  # and what to say of a table past it
+
+    def find(self, role: str) -> int | None:
+        """The column that has this role: the one the user chose, by name or number, or one with a usual name."""
+        header, names, choice = self.header, [plain(name) for name in self.header], self.chosen.get(role)
+        if choice in header and header.count(choice) == 1:
+            return header.index(choice)
+        for name in [plain(choice)] if choice else NAMES[role].split():
+            if names.count(name) > 1:
+                raise ParmexError(f"{self.name} has more than one column called {header[names.index(name)]!r}.")
+            if name in names:
+                return names.index(name)
+        if choice and not (choice.isdecimal() and 1 <= int(choice) <= len(header)):
+            raise ParmexError(f"{self.name} has no column {choice!r}. It has: {listed(header)}.")
+        return int(choice) - 1 if choice else None
+
+    def require(self, role: str, advice: str = "") -> int:
+        if (index := self.find(role)) is None:
+            raise ParmexError(
+                f"{self.name} has no column for {role}: it has {listed(self.header)}. "
+                f"Name it with --column {role}=NAME.{advice}"
+            )
+        return index
+
+    def fault(self, number: int, cause: str) -> ParmexError:
+        return ParmexError(f"{self.name}, {self.unit} {number}: {cause}")
+
+    def check_rows(self, count: int) -> None:
+        if self.row_limit and count > self.row_limit[0]:
+            raise ParmexError(f"{self.name} {self.row_limit[1]}.")
