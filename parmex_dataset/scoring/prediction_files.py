@@ -19,12 +19,15 @@ from ..tables import (
     as_label,
     as_probability,
     as_text,
+    key,
     listed,
     open_table,
+    plain,
     refuse_repeats,
     sentence,
     unknown_label,
 )
+from .answer_columns import UNNAMED, Rivals
 
 SURPLUS_ROWS = 10_000  # enough to name the extra ids of a wrong split, without reading a huge file to its end
 
@@ -34,6 +37,7 @@ class _Answers:
     labels: list[int | None] = field(default_factory=list)
     probabilities: list[float | None] = field(default_factory=list)
     ids: list[str] = field(default_factory=list)
+    index: list[str] = field(default_factory=list)  # a first column with no name
     lines: list[int] = field(default_factory=list)
     sentences: list[int] = field(default_factory=list)
 
@@ -42,29 +46,12 @@ def _fingerprint(first: str, second: str) -> int:
     return hash(frozenset((identity(first), identity(second))))
 
 
-def _answer_columns(table: Table) -> tuple[int | None, int | None]:
-    label_at, probability_at = table.find("prediction"), table.find("probability")
-    if "probability" in table.chosen and "prediction" not in table.chosen and label_at == probability_at:
-        label_at = None
-    if label_at is None and probability_at is None:
-        # Beside a label, a pipeline's `score` is its confidence in that label, and not the probability of a paraphrase.
-        probability_at = table.find("score")
-    if label_at is None and probability_at is None:
-        table.require("prediction", " A label or a probability will do.")
-    if len(table.header) > 2:
-        used = [repr(table.header[place]) for place in (label_at, probability_at) if place is not None]
-        if used[0] != "'label'":
-            table.notes.append(f"{table.name}: the answers were read from {' and '.join(used)}.")
-    return label_at, probability_at
-
-
-def _read(table: Table, pairs: int) -> _Answers:
-    label_at, probability_at = _answer_columns(table)
+def _read(table: Table, rivals: Rivals) -> _Answers:
+    label_at, probability_at = rivals.label_at, rivals.probability_at
     id_at, sentence_at = table.find("id"), [place for role in SENTENCES if (place := table.find(role)) is not None]
     answers, fractional, worded = _Answers(), None, None
     for number, row in table.rows:
-        if len(answers.lines) > pairs + SURPLUS_ROWS:
-            raise ParmexError(f"{table.name} has far more rows than the {pairs:,} pairs to score.")
+        rivals.see(row)
         answers.lines.append(number)
         if label_at is not None:
             label, probability = as_label(row[label_at]), as_probability(row[label_at])
@@ -77,9 +64,11 @@ def _read(table: Table, pairs: int) -> _Answers:
             raise table.fault(number, f"{as_text(row[probability_at])[:40]!r} is not a probability from 0 to 1.")
         answers.probabilities.append(probability)
         if id_at is not None:
-            answers.ids.append(as_id(row[id_at]))
+            answers.ids.append(key(table, number, row[id_at]))
             if not answers.ids[-1]:
                 raise table.fault(number, "the id is empty.")
+        elif plain(table.header[0]) in UNNAMED and 0 not in (label_at, probability_at):
+            answers.index.append(as_id(row[0]))
         if len(sentence_at) == 2:
             answers.sentences.append(_fingerprint(*(sentence(table, number, row[place]) for place in sentence_at)))
     if fractional and worded:
@@ -124,20 +113,35 @@ def _match(table: Table, answers: _Answers, gold: pd.DataFrame) -> tuple[list[in
     return [row_of[value] for value in wanted], f"rows were matched {how}.{left_out}"
 
 
+def _refuse_reordered(table: Table, index: list[str], gold: pd.DataFrame) -> None:
+    """Rows that were shuffled or sorted keep their old numbers in pandas' index, and are no longer in order."""
+    own_ids = [list(map(as_id, gold["id"]))] if "id" in gold else []
+    orders = [*own_ids, *(list(map(str, range(first, first + len(index)))) for first in (0, 1))] if index else []
+    if index not in orders and any(set(index) == set(order) for order in orders):
+        raise ParmexError(
+            f"{table.name}: its first column has no name, and numbers the rows in another order than the gold ones. "
+            "Match on it with --column id=1, or remove it to match in order."
+        )
+
+
 def read_predictions(
     path: StrPath, gold: pd.DataFrame, name: str, columns: Mapping[str, Any] | None = None
 ) -> tuple[Predictions, list[str]]:
     """The file's answers in the order of `gold`, and notes on how they were read."""
     chosen = {"prediction" if role == "label" else role: choice for role, choice in (columns or {}).items()}
-    with open_table(path, chosen) as table:
-        answers = _read(table, len(gold))
+    limit = len(gold) + SURPLUS_ROWS, f"has far more rows than the {len(gold):,} pairs to score"
+    with open_table(path, chosen, limit) as table:
+        rivals = Rivals(table)
+        answers = _read(table, rivals)
     rows, how = _match(table, answers, gold)
     if answers.sentences and all(role in gold for role in SENTENCES):
         for row, first, second in zip(rows, gold["sentence1"], gold["sentence2"]):
             if answers.sentences[row] != _fingerprint(first, second):
                 cause = "its sentences are not those of the gold pair. Is the file for another config or split?"
                 raise table.fault(answers.lines[row], cause)
-    labels, probabilities = (
-        np.array(values)[rows] if values else None for values in (answers.labels, answers.probabilities)
-    )
+    else:
+        _refuse_reordered(table, answers.index, gold)
+    labels = np.array(answers.labels, bool)[rows] if answers.labels else None
+    probabilities = np.array(answers.probabilities, float)[rows] if answers.probabilities else None
+    labels, probabilities = rivals.settle(labels, probabilities, rows, gold["label"].to_numpy(bool))
     return Predictions(labels, probabilities), [*table.notes, f"{name}: {how}"]
