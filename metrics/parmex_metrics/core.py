@@ -116,6 +116,8 @@ def reference_columns(references: Any) -> Mapping[str, Any]:
         present = [name for name in wanted if name in references.column_names]
         table = references.select_columns(present).with_format("arrow")[:]
         columns = {name: table[name].combine_chunks() for name in present}
+    elif hasattr(references, "to_frame"):  # a Series has keys too, but they are its index
+        return reference_columns(references.tolist())
     elif hasattr(references, "keys"):
         columns = {name: references[name] for name in wanted if name in references}
     elif isinstance(references, Sequence) and references and isinstance(references[0], Mapping):

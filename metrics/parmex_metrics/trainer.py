@@ -1,5 +1,6 @@
 """The metric as a `compute_metrics` function for `transformers.Trainer`."""
 
+import logging
 from collections.abc import Callable
 from typing import Any
 
@@ -10,12 +11,19 @@ from .core import ParmexError
 
 __all__ = ["for_trainer"]
 
+logger = logging.getLogger("parmex")
+OTHER_PAIRS = (
+    "These are not the pairs given to for_trainer, in their order, so they get no scores by topic or level. For those, "
+    "set trainer.compute_metrics = for_trainer(these pairs), and do not group them by length."
+)
+
 
 def for_trainer(dataset: Any = None) -> Callable[[Any], dict[str, float]]:
     """Make the `compute_metrics` function of a `transformers.Trainer`.
 
     Args:
-        dataset: The evaluation dataset, to be scored by topic and level too.
+        dataset: The evaluation dataset, to be scored by topic and level too. Other pairs, such as those of
+            `trainer.predict(test)`, get the overall measures and a warning.
 
     Returns:
         A function from the Trainer's logits and labels to a flat dictionary of measures.
@@ -34,12 +42,10 @@ def for_trainer(dataset: Any = None) -> Callable[[Any], dict[str, float]]:
             raise ParmexError("The logits hold NaN: training has diverged. Try a lower learning rate.")
         margins = logits[:, 1] - logits[:, 0] if logits.shape[1:] == (2,) else logits.ravel()
         seen = core.as_gold(label_ids)
-        if gold is not None and not np.array_equal(seen.labels, gold.labels):
-            raise ParmexError(
-                "The Trainer's labels are not those of the dataset given to for_trainer, in its order, so topics and "
-                "levels would be wrong. Pass the evaluation dataset, and do not group it by length."
-            )
-        references = seen if gold is None else gold
+        known = gold is not None and np.array_equal(seen.labels, gold.labels)
+        if gold is not None and not known:
+            logger.warning(OTHER_PAIRS)
+        references = gold if gold is not None and known else seen
         return core.measures(core.count(references, core.as_predictions(margins >= 0, references)), references.topics)
 
     return compute_metrics

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import evaluate
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from hypothesis import given
@@ -174,12 +175,22 @@ if scores := metric.compute():
     assert json.loads(two_processes(tmp_path / "job.py").stdout) == core.compute(predictions, gold)
 
 
-def test_for_trainer_takes_logits_or_a_tuple():
+def test_for_trainer_takes_logits_or_a_tuple(caplog):
     gold = references(["low", "high", "none"], "aaa")
     logits, labels = np.array([[0.0, 2], [1, 0], [3, 0]]), np.array([1, 1, 0])
     hook = parmex_metrics.for_trainer(gold)
     assert hook((logits, labels)) == hook(((logits, np.zeros(3)), labels)) == core.compute([1, 0, 0], gold)
-    with pytest.raises(ValueError, match="order"):
-        hook((logits, labels[::-1]))
+    assert not caplog.text
+    for others in (labels[::-1], labels[:2]):
+        assert hook((logits[: len(others)], others)) == core.compute([1, 0, 0][: len(others)], others)
+    assert "no scores by topic or level" in caplog.text
     with pytest.raises(ValueError, match="NaN"):
         hook((logits * np.nan, labels))
+
+
+@pytest.mark.parametrize("values", [[1, 0, 1], ["P", "NP", "P"], references(["low", "none", "high"], "aab")])
+def test_references_may_be_a_series_with_any_index(values):
+    series, expected = pd.Series(values, index=[7, 3, 5], name="gold"), core.compute([1, 1, 0], values)
+    assert evaluate.load(parmex_metrics.PATH).compute(predictions=pd.Series([1, 1, 0]), references=series) == expected
+    scores = parmex_metrics.Report({"a": pd.Series([1, 1, 0])}, series, resamples=100).systems["a"]
+    assert {name: scores[name] for name in expected} == expected

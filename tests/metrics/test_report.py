@@ -99,3 +99,19 @@ def test_a_folder_with_the_users_own_work_is_never_replaced(tmp_path, name):
     (tmp_path / "out" / name).write_text("mine")
     with pytest.raises(ParmexError, match="would be lost"):
         files.check_folder(tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("systems", "gold"),
+    [({0: [1, 0, 0], np.int64(1): [0.9, 0.2, 0.8]}, [1, 0, 1]), ({"a": [1, 0, 0], "b": [0.1, 0.2, 0.3]}, [0, 0, 0])],
+    ids=["numbers as names", "no paraphrase"],
+)
+def test_unusual_reports_come_out_in_every_form(systems, gold, tmp_path):
+    report = Report(systems, gold, resamples=100, groups={7: list(systems)})
+    assert [report.systems[name]["accuracy"] for name in systems] == [2 / 3, 1]
+    for suffix in ("txt", "json", "csv", "md", "tex", "html"):
+        report.save(tmp_path / f"a.{suffix}")
+    report.plot(tmp_path / "a.png")
+    assert set(json.loads((tmp_path / "a.json").read_text())["systems"]) == set(map(str, systems))
+    assert report.errors()["system"].tolist() == [next(iter(systems))]
+    assert ("No gold pair is a paraphrase" in str(report)) == (not any(gold))

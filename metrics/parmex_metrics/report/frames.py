@@ -20,6 +20,8 @@ def as_frame(pairs: Any) -> pd.DataFrame:
         if isinstance(pairs, Mapping):
             raise ParmexError(f"Give one split, not all of them: {', '.join(pairs)}.")
         return pairs.with_format("pandas")[:]
+    if isinstance(pairs, pd.Series):
+        pairs = pairs.tolist()
     if hasattr(pairs, "keys") or (len(pairs) and isinstance(pairs[0], Mapping)):
         return pd.DataFrame(pairs).reset_index(drop=True)
     return pd.DataFrame({"label": core.as_labels(pairs, "references")})

@@ -87,6 +87,7 @@ class Report:
         notes: Sequence[str] = (),
     ) -> None:
         _check_options(predictions, threshold, resamples, seed, groups or {})
+        predictions = {name.item() if isinstance(name, np.generic) else name: own for name, own in predictions.items()}
         self._pairs = as_frame(references)
         self._gold = core.as_gold(self._pairs)
         self._pairs = self._pairs.assign(label=self._gold.labels.astype(int))
@@ -112,6 +113,8 @@ class Report:
         count = int(self._related.max()) + 1
         self.data: dict[str, Any] = {"config": config, "split": split, "pairs": len(self._pairs)}
         self.data |= {"paraphrases": int(self._gold.labels.sum()), "groups": count, "grouped_by": rule}
+        if not self.data["paraphrases"]:
+            self.warnings.append("No gold pair is a paraphrase, so every F1 is 0. Go by accuracy.")
         if count < FEW_GROUPS:
             self.notes.append(f"With only {count} groups, the intervals are likely to be too narrow.")
         cut = core.THRESHOLD if threshold is None else threshold
@@ -193,7 +196,7 @@ class Report:
         if system is None:
             return pd.concat([self.errors(name) for name in self.systems], ignore_index=True)
         if system not in self.systems:
-            raise ParmexError(f"There is no system {system!r}. There are: {', '.join(self.systems)}.")
+            raise ParmexError(f"There is no system {system!r}. There are: {', '.join(map(str, self.systems))}.")
         rows = self._failed_by([system])
         rows.insert(0, "system", system)
         return rows
@@ -216,7 +219,12 @@ class Report:
         return rows.loc[confidence.sort_values(ascending=False, kind="stable").index].reset_index(drop=True)
 
     def _results(self) -> Results:
-        return Results(**{field.name: getattr(self, field.name) for field in fields(Results)})
+        """With names as text: users name systems by their seeds or epochs too."""
+        facts = {field.name: getattr(self, field.name) for field in fields(Results)}
+        for part in ("systems", "models", "groups"):
+            facts[part] = {str(name): value for name, value in facts[part].items()}
+        facts["comparisons"] = [row | {"a": str(row["a"]), "b": str(row["b"])} for row in self.comparisons]
+        return Results(**facts)
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data.
@@ -243,7 +251,7 @@ class Report:
             ParmexError: The format is unknown.
         """
         if format == "json":
-            return json.dumps(self.to_dict(), indent=1, allow_nan=False)
+            return json.dumps(self.to_dict(), indent=1, allow_nan=False, default=str)
         if format == "csv":
             return sections.as_csv(self._results())
         layouts = {"text": layout.as_text, "markdown": layout.as_markdown, "latex": layout.as_latex}
@@ -291,6 +299,8 @@ def _check_options(
 ) -> None:
     if not isinstance(systems, Mapping) or not systems:
         raise ParmexError("Give the predictions as a dictionary from each system's name to its labels.")
+    if len(set(map(str, systems))) < len(systems):
+        raise ParmexError("Two systems have names that are written alike. Rename one.")
     if threshold is not None and not 0 <= threshold <= 1:
         raise ParmexError(f"The threshold must be from 0 to 1, not {threshold}.")
     if not 100 <= resamples <= MAX_RESAMPLES:
@@ -299,6 +309,8 @@ def _check_options(
         raise ParmexError(f"The seed cannot be negative, and is {seed}.")
     for group, members in groups.items():
         if unknown := [name for name in members if name not in systems]:
-            raise ParmexError(f"Group {group!r} names {unknown[0]!r}, but the systems are: {', '.join(systems)}.")
+            raise ParmexError(
+                f"Group {group!r} names {unknown[0]!r}, but the systems are: {', '.join(map(str, systems))}."
+            )
         if len(set(members)) < max(2, len(members)):
             raise ParmexError(f"Group {group!r} needs two or more different systems: a single system has no CFD.")

@@ -44,6 +44,8 @@ def intervals(gold: Gold, predicted: Labels, groups: Integers, resamples: int, s
         by_cell = by_cell.toarray()
     random = np.random.default_rng(seed)
     names = [name for name, value in core.f1_slices(counts, gold.topics).items() if not np.isnan(value)]
+    if not names:
+        return {}
     values = np.empty((len(names), resamples), np.float32)
     draws = min(int(copies.sum()), len(copies) * MULTINOMIAL_COST)
     block = max(64, NUMBERS_PER_BLOCK // 8 // max(draws, counts.size))  # small enough to stay in the cache
