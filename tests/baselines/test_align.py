@@ -10,7 +10,7 @@ import parmex_dataset
 from conftest import SHARED, missing
 from parmex_baselines import features
 from parmex_baselines.base import registry
-from parmex_baselines.features.alignment import spanish
+from parmex_baselines.features.alignment import Match, spanish
 from parmex_baselines.systems.align import edits
 from parmex_dataset import catalog
 from parmex_dataset.documents.normalisation import identity
@@ -105,6 +105,21 @@ def test_compare_shows_why(parmex, align, old, new, evidence):
     assert out.startswith("Not a paraphrase") and evidence in out and f"counterpart: {new.split()[0]}" in out
 
 
+def test_a_reason_is_given_only_where_it_drove_the_verdict(align):
+    suite = catalog.load_pairs("challenge", "test").query("label == 0")
+    named = {"negation": "a negation", "number": "numbers differ", "role": "changed places"}
+    for kind, reason in named.items():
+        own = suite["kind"].str.contains(kind)
+        refused = [align.compare(*pair) for pair in zip(*features.sides(suite[own]))]
+        reasons = [" ".join(comparison.reasons) for comparison in refused if comparison.reasons]
+        assert len(reasons) > 15 and np.mean([reason in text for text in reasons]) > 0.85
+    # Its figures stand in another order, which is a sign, but it is the opposite that refuses it.
+    assert align.compare("Subió 3 pisos en 2 minutos.", "En 2 minutos subió 3 pisos.").is_paraphrase
+    assert align.compare("Subió 3 pisos en 2 minutos.", "En 2 minutos bajó 3 pisos.").reasons == (
+        "'subió' against 'bajó'",
+    )
+
+
 def test_a_number_in_figures_changes_nothing(align):
     comparison = align.compare(BASE, BASE.replace("doce", "12"))
     assert comparison.is_paraphrase and comparison.unmatched1 == comparison.unmatched2 == []
@@ -121,3 +136,13 @@ def test_a_number_in_figures_changes_nothing(align):
 )
 def test_numbers_are_read_however_they_are_written(text, values):
     assert spanish.numbers(text) == values
+
+
+def test_a_rounding_error_does_not_choose_between_tied_words(align):
+    first, second = align._read(["votaron 2/3 de los diputados", "votaron dos tercios de los diputados"])
+    links = set()
+    for seed in range(20):
+        match = Match(first, second)
+        match.cosines = match.cosines.round(4) + np.random.default_rng(seed).normal(0, 1e-7, match.cosines.shape)
+        links.add(tuple(match.links))
+    assert np.allclose(first.vectors[1], first.vectors[2], atol=1e-6) and len(links) == 1

@@ -3,6 +3,7 @@
 from .cards import About, model_card
 from .comparison import Comparison
 from .inputs import as_pairs, as_sentences
+from .passages import SENTENCE_WORDS
 from .registry import create
 from .settings import MINILM, Settings
 from .storage import MANIFEST, read_manifest
@@ -12,6 +13,7 @@ __all__ = [
     "MANIFEST",
     "MINILM",
     "PAIRS_AT_ONCE",
+    "SENTENCE_WORDS",
     "About",
     "Comparison",
     "Context",

@@ -1,5 +1,6 @@
 """What every system is: it fits labelled pairs, scores others, and is saved as JSON and safetensors."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from parmex_dataset.benchmark import CONFIGS
 from parmex_dataset.documents import NORMALISATION, normalise
 from parmex_metrics import ParmexError, __version__
 from parmex_metrics.core import Floats
@@ -18,11 +20,12 @@ from parmex_metrics.support import files
 
 from .. import features
 from ..estimators import Array, Estimator
-from . import cards, contamination, storage
+from . import cards, contamination, passages, storage
 from .comparison import Comparison, unshared_words
 from .inputs import as_pairs, as_sentences
 from .settings import Settings
 
+logger = logging.getLogger("parmex")
 PAIRS_AT_ONCE = 4096
 Judge = Callable[[Array, Array], Floats]
 
@@ -62,6 +65,7 @@ class System(ABC):
         self.run: dict[str, Any] = {}  # facts of the training run, for the card
         self._feature_names: dict[str, list[str]] = {}
         self._revisions: dict[str, str] = {}  # of each pretrained model
+        self._warned = False
 
     @property
     def model_name(self) -> str | None:
@@ -75,7 +79,7 @@ class System(ABC):
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats: ...
 
     def _compare(self, sentence1: str, sentence2: str) -> Comparison:
-        probability = float(self._score([sentence1], [sentence2])[0])
+        probability = float(self._judge([sentence1], [sentence2])[0])
         return Comparison(probability, *unshared_words(normalise(sentence1), normalise(sentence2)))
 
     def _save_more(self, folder: Path) -> None:  # noqa: B027
@@ -95,6 +99,27 @@ class System(ABC):
                 f"This {self.name} reads the feature {unknown[0]!r}, which this parmex lacks: upgrade it."
             )
         return np.column_stack([features[name] for name in names])
+
+    def _in_pieces(self, text1: str, text2: str) -> bool:
+        """Whether the pair is too long to be judged whole. The first such pair brings a warning."""
+        limit = self.run.get("words", passages.SENTENCE_WORDS)
+        if not (passages.is_longer(text1, limit) or passages.is_longer(text2, limit)):
+            return False
+        # Format 1 did not record the length of a user's own texts, which may have been paragraphs.
+        known = "words" in self.run or self.run["data"]["config"] in CONFIGS
+        if not self._warned:
+            logger.warning((passages.WARNING if known else passages.UNKNOWN_LENGTH).format(name=self.name, limit=limit))
+            self._warned = True
+        return known
+
+    def _judge(self, texts1: list[str], texts2: list[str], whole: Callable[[Array], Floats] | None = None) -> Floats:
+        """`_score` for sentences, or `whole` given their rows; and longer texts piece by piece."""
+        long = np.array(list(map(self._in_pieces, texts1, texts2)), bool)
+        rows, results = np.flatnonzero(~long), np.empty(len(long))
+        if len(rows):
+            results[rows] = whole(rows) if whole else self._score([texts1[n] for n in rows], [texts2[n] for n in rows])
+        results[long] = [passages.probability(self._score, texts1[n], texts2[n]) for n in np.flatnonzero(long)]
+        return results
 
     def _remember(self, pairs: pd.DataFrame) -> None:
         hashes = contamination.pair_hashes(pairs["sentence1"].tolist(), pairs["sentence2"].tolist())
@@ -124,6 +149,7 @@ class System(ABC):
         self._remember(frame)
         data = {"config": context.config, "revision": revision(as_frame(pairs)), "pairs": len(frame)}
         self.run = {"data": data | {"paraphrases": paraphrases}}
+        self.run["words"] = passages.usual_limit(features.sentences_of(frame))
         try:
             self._fit(frame, context)
         except BaseException:
@@ -154,7 +180,7 @@ class System(ABC):
         if len(first) != len(second):
             raise ParmexError(f"There are {len(first)} first sentences and {len(second)} second ones.")
         blocks = (slice(start, start + PAIRS_AT_ONCE) for start in range(0, len(first), PAIRS_AT_ONCE))
-        return np.concatenate([np.empty(0), *(self._score(first[block], second[block]) for block in blocks)])
+        return np.concatenate([np.empty(0), *(self._judge(first[block], second[block]) for block in blocks)])
 
     def compare(self, sentence1: str, sentence2: str) -> Comparison:
         """Judge one pair, and show why.
@@ -172,7 +198,7 @@ class System(ABC):
         self._check_ready()
         [first] = as_sentences([sentence1], "sentence1", self.keeps_case)
         [second] = as_sentences([sentence2], "sentence2", self.keeps_case)
-        return self._compare(first, second)
+        return System._compare(self, first, second) if self._in_pieces(first, second) else self._compare(first, second)
 
     @contextmanager
     def _indexed(self, sentences: list[str]) -> Iterator[tuple[Array, Judge]]:

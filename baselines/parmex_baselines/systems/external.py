@@ -28,6 +28,9 @@ class External(System):
     def model_name(self) -> str | None:
         return self.source
 
+    def _in_pieces(self, text1: str, text2: str) -> bool:
+        return False  # it may be made for long texts, and where it cuts them it warns
+
     def write(self, root: Path, address: str) -> None:
         raise ParmexError("A model that parmex did not train is not saved again: load it from where it came.")
 
@@ -64,7 +67,8 @@ def sentence_encoder(name: str, modules: list[Any], device: str | None) -> Funct
 
     def cosines(sentences1: list[str], sentences2: list[str]) -> Floats:
         pairs = features.Pairs(sentences1, sentences2)
-        if limit := getattr(model, "max_seq_length", None):
+        limit = getattr(model, "max_seq_length", None)
+        if limit and callable(getattr(model, "tokenizer", None)):  # static embeddings read any length
             pretrained.warn_of_cuts(model.tokenizer(pairs.sentences, verbose=False)["input_ids"], limit, "sentences")
         return pairs.dot(model.encode(pairs.sentences, normalize_embeddings=True, show_progress_bar=False))
 

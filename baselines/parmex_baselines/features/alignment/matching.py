@@ -99,5 +99,7 @@ class Match:
         """Content words paired one to one, in the order of the first sentence."""
         rows, columns = self.first.content, self.second.content
         same = np.array([self.first.keys[i] for i in rows])[:, None] == np.array([self.second.keys[j] for j in columns])
-        chosen = linear_sum_assignment(self.cosines[np.ix_(rows, columns)] + 0.3 * same, maximize=True)
+        # The words of one token, as in "2/3", tie. Rounding stops the processor's last bit from choosing between them.
+        gains = np.rint(1e5 * (self.cosines[np.ix_(rows, columns)] + 0.3 * same))
+        chosen = linear_sum_assignment(gains, maximize=True)
         return [(rows[i], columns[j]) for i, j in zip(*chosen)]

@@ -1,9 +1,12 @@
 """A verdict of `align` in words."""
 
+from collections.abc import Callable
+
 from ...features.alignment import Match
 from . import signs
 
 MATCHED = 0.3  # the cosine from which a word has a counterpart
+NO_SINGLE_REASON = "several small differences together"
 
 
 def unmatched(match: Match) -> tuple[list[str], list[str]]:
@@ -19,13 +22,40 @@ def unmatched(match: Match) -> tuple[list[str], list[str]]:
     return found[0], found[1]
 
 
-def reasons(match: Match) -> tuple[str, ...]:
-    seen = signs.signs(match)
-    found = [f"'{match.first.words[i]}' against '{match.second.words[j]}'" for i, j in signs.opposed(match)]
-    if seen["negations differ"]:
-        found.append("a negation in only one sentence")
-    if seen["numbers conflict"] or seen["numbers reordered"]:
-        found.append("the numbers differ")
-    if seen["turned around a word"] or seen["prepositions exchanged"] or seen["places exchanged"]:
-        found.append("words have changed places")
-    return tuple(found) or ("a word is replaced by one that does not mean the same",)
+def _wording(match: Match, seen: dict[str, float], swapped: bool) -> dict[str, list[str]]:
+    """What a reader can check for each kind of sign, where there is anything."""
+
+    def against(link: tuple[int, int]) -> str:
+        pair = match.first.words[link[0]], match.second.words[link[1]]
+        return "'{}' against '{}'".format(*pair[:: -1 if swapped else 1])
+
+    opposed = signs.opposed(match)
+    standing = [link for link in opposed if link not in signs.negated_on_one_side(match, opposed)]
+    replaced = sorted(signs.replacements(match), key=lambda link: match.cosines[link])
+    moved = ("turned around a word", "prepositions exchanged", "places exchanged", "breaks in the order")
+    numbers = ("numbers conflict", "number on one side", "numbers reordered")
+    return {
+        "opposites": list(map(against, standing)),
+        "negation": ["a negation in only one sentence"] * bool(seen["negations differ"]),
+        "numbers": ["the numbers differ"] * any(seen[name] for name in numbers),
+        "order": ["words have changed places"] * any(seen[name] for name in moved),
+        "replacements": list(map(against, replaced[:1])),
+    }
+
+
+def reasons(match: Match, refuses: Callable[[dict[str, float]], bool], swapped: bool) -> tuple[str, ...]:
+    """The kinds of sign without which the pair would pass, or that would refuse it alone.
+
+    A kind is taken away by giving its signs the values that they have for a sentence beside itself.
+    """
+    seen, absent = signs.signs(match), signs.by_kind(Match(match.first, match.first))
+
+    def refused_without(*kinds: str) -> bool:
+        return refuses(seen | {name: value for kind in kinds for name, value in absent[kind].items()})
+
+    def drove(kind: str) -> bool:
+        alone = refused_without(*(other for other in absent if other != kind)) and not refused_without(*absent)
+        return alone or not refused_without(kind)
+
+    found = (text for kind, texts in _wording(match, seen, swapped).items() if drove(kind) for text in texts)
+    return tuple(dict.fromkeys(found)) or (NO_SINGLE_REASON,)

@@ -20,11 +20,26 @@ def opposed(match: Match) -> list[tuple[int, int]]:
     return [(i, only_b[key]) for i in only_a for key in sorted(spanish.opposites(a.keys[i]) & only_b.keys())]
 
 
+def negated_on_one_side(match: Match, links: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    return [(i, j) for i, j in links if (i in match.first.negated) != (j in match.second.negated)]
+
+
+def replacements(match: Match) -> list[tuple[int, int]]:
+    """Linked words that are neither forms, spellings nor known synonyms of each other."""
+    a, b = match.first, match.second
+    return [
+        (i, j)
+        for i, j in match.links
+        if not spanish.are_synonyms(a.keys[i], b.keys[j])
+        and a.keys[i] != b.keys[j]
+        and Indel.normalized_similarity(a.plain[i], b.plain[j]) < 0.8
+    ]
+
+
 def _polarity(match: Match) -> dict[str, float]:
     a, b = match.first, match.second
     opposites = opposed(match)
-    flipped = [(i, j) for i, j in match.links if (i in a.negated) != (j in b.negated)]
-    cancelled = [(i, j) for i, j in opposites if (i in a.negated) != (j in b.negated)]
+    flipped, cancelled = negated_on_one_side(match, match.links), negated_on_one_side(match, opposites)
 
     def strongest(links: list[tuple[int, int]]) -> float:
         return max((max(0.05, match.cosines[link]) for link in links), default=0.0)
@@ -61,13 +76,7 @@ def _around(sentence: Sentence, index: int) -> tuple[str, str]:
 def _substitutions(match: Match) -> dict[str, float]:
     a, b = match.first, match.second
     kept = [match.cosines[i, j] for i, j in match.links if a.keys[i] == b.keys[j]] or [0.0]
-    replaced = [
-        (i, j)
-        for i, j in match.links
-        if not spanish.are_synonyms(a.keys[i], b.keys[j])
-        and a.keys[i] != b.keys[j]
-        and Indel.normalized_similarity(a.plain[i], b.plain[j]) < 0.8
-    ]
+    replaced = replacements(match)
     cosines = [*sorted(match.cosines[link] for link in replaced), 1.0, 1.0]
     in_place = [match.cosines[i, j] for i, j in replaced if _around(a, i) == _around(b, j)]
     orphans = sorted(best[sentence.content].min() for best, sentence in zip(match.best, (a, b)))
@@ -117,6 +126,18 @@ def _skeleton(sentence: Sentence) -> list[str]:
     return ["el" if w in spanish.ARTICLES else w if w in spanish.FUNCTION_WORDS else "" for w in sentence.plain]
 
 
+def by_kind(match: Match) -> dict[str, dict[str, float]]:
+    polarity = _polarity(match)
+    opposites = {name: polarity.pop(name) for name in ("opposite", "opposite in its place")}
+    return {
+        "negation": polarity,
+        "opposites": opposites,
+        "numbers": _numbers(match.first, match.second),
+        "replacements": _substitutions(match),
+        "order": _order(match),
+    }
+
+
 def signs(match: Match) -> dict[str, float]:
     a, b = match.first, match.second
     bags = [Counter(sentence.keys[i] for i in sentence.content) for sentence in (a, b)]
@@ -129,5 +150,4 @@ def signs(match: Match) -> dict[str, float]:
         "alignment": match.similarity()["best cosines"],
         "length": np.log(len(a.content) + len(b.content)),
     }
-    found = overlap | _polarity(match) | _numbers(a, b) | _substitutions(match) | _order(match)
-    return {name: float(value) for name, value in found.items()}
+    return {name: float(value) for kind in (overlap, *by_kind(match).values()) for name, value in kind.items()}

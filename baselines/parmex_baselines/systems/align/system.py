@@ -15,7 +15,7 @@ from tqdm import tqdm
 from parmex_metrics.core import THRESHOLD, Floats
 
 from ... import features
-from ...base import MINILM, About, Comparison, Context, Judge, Settings, System, as_sentences, registry
+from ...base import MINILM, SENTENCE_WORDS, About, Comparison, Context, Judge, Settings, System, as_sentences, registry
 from ...estimators import Array, Logistic, Perceptron, Projection
 from ...features import unit
 from ...features.alignment import Match, Sentence
@@ -116,6 +116,7 @@ class Align(System):
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         rng, labels = random.Random(self.settings.seed), pairs["label"].to_numpy(bool)
         sentences, real = features.sentences_of(pairs), list(zip(*features.sides(pairs)))
+        self.run["words"] = SENTENCE_WORDS  # further on, the encoder tells positions apart more than words
         self.idf = features.fit_idf(sentences, features.stems)
         sample = rng.sample(sentences, min(SENTENCES_TO_WHITEN, len(sentences)))
         examples = [*edits.seed_examples(rng), *edits.corpus_examples([p for p, y in zip(real, labels) if y], rng)]
@@ -153,9 +154,15 @@ class Align(System):
 
     def _compare(self, sentence1: str, sentence2: str) -> Comparison:
         first, second = self._read([sentence1, sentence2])
-        content, kept = self._factors(_ordered(first, second))
-        match, vetoed = Match(first, second), content >= THRESHOLD > content * kept
-        return Comparison(content * kept, *explanation.unmatched(match), explanation.reasons(match) if vetoed else ())
+        match = _ordered(first, second)
+        content, kept = self._factors(match)
+
+        def refuses(found: dict[str, float]) -> bool:
+            return bool(content * self.veto(self._columns("veto", found))[0] < THRESHOLD)
+
+        vetoed = content >= THRESHOLD > content * kept
+        reasons = explanation.reasons(match, refuses, swapped=match.first is not first) if vetoed else ()
+        return Comparison(content * kept, *explanation.unmatched(Match(first, second)), reasons)
 
     @contextmanager
     def _indexed(self, sentences: list[str]) -> Iterator[tuple[Array, Judge]]:
@@ -169,10 +176,14 @@ class Align(System):
 
         with stored_vectors(summarised(), self.encoder.width, "float16") as vectors:
             read = lru_cache(SENTENCES_IN_MEMORY)(lambda index: self._sentence(texts[index], vectors(index)))
-            yield (
-                summaries,
-                lambda first, second: self._probabilities(map(_ordered, map(read, first), map(read, second))),
-            )
+
+            def judge(first: Array, second: Array) -> Floats:
+                def whole(rows: Array) -> Floats:
+                    return self._probabilities(map(_ordered, map(read, first[rows]), map(read, second[rows])))
+
+                return self._judge([texts[i] for i in first], [texts[j] for j in second], whole)
+
+            yield summaries, judge
 
     def write(self, root: Path, address: str) -> None:
         super().write(root, self.name if Path(address).resolve() == registry.SHIPPED.resolve() else address)
