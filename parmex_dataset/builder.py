@@ -12,8 +12,9 @@ from . import benchmark
 from .benchmark import CONFIGS
 from .construction.pairing import Row
 
-__all__ = ["Parmex"]
+__all__ = ["CACHE_NAME", "Parmex"]
 
+CACHE_NAME = "parmex_builder"
 RULES = ("benchmark", "construction", "documents")  # the subpackages whose code decides the rows
 
 
@@ -40,7 +41,7 @@ class Parmex(datasets.GeneratorBasedBuilder):
     DEFAULT_CONFIG_NAME = "official"
 
     def __init__(self, config_name: str = "official", **options: Any) -> None:
-        super().__init__(config_name=config_name, dataset_name="parmex_builder", hash=_fingerprint(), **options)
+        super().__init__(config_name=config_name, dataset_name=CACHE_NAME, hash=_fingerprint(), **options)
 
     def _info(self) -> datasets.DatasetInfo:
         description = "PAR-MEX (IberLEF 2022): paraphrase detection in Mexican Spanish."

@@ -14,6 +14,7 @@ import aiohttp
 from datasets import DownloadConfig, DownloadManager
 
 from parmex_metrics import ParmexError
+from parmex_metrics.support import failures
 
 DATA = Path(__file__).parents[1] / "data"
 MANIFEST: dict[str, Any] = json.loads((DATA / "sources.json").read_bytes())
@@ -54,10 +55,10 @@ def fetch(sources: tuple[str, ...], manager: DownloadManager | None = None) -> d
     return {source: _from_download(source, manager, sources) for source in sources}
 
 
-def _unavailable(cause: str, sources: tuple[str, ...]) -> CorpusUnavailableError:
+def _unavailable(cause: str, sources: tuple[str, ...], advice: str = "") -> CorpusUnavailableError:
     archives = "".join(f"\n  {url(source)}" for source in sources)
     return CorpusUnavailableError(
-        f"The corpus cannot be reached: {cause}.\n"
+        f"The corpus cannot be reached: {cause}.{advice}\n"
         f"To supply the files, unzip these archives in one folder, and set PARMEX_SOURCE to it:{archives}"
     )
 
@@ -73,9 +74,13 @@ def _from_folder(source: str, root: Path, sources: tuple[str, ...]) -> Files:
 def _from_download(source: str, manager: DownloadManager, sources: tuple[str, ...]) -> Files:
     address = url(source, os.environ.get("PARMEX_MIRROR") or HOST)
     try:
-        archive = Path(manager.download(address))
+        with failures.naming_full_disk("the download"):
+            archive = Path(manager.download(address))
+    except ParmexError:
+        raise
     except (OSError, aiohttp.ClientError) as error:
-        raise _unavailable(f"the download of {address} failed ({type(error).__name__})", sources) from error
+        cause = f"the download of {address} failed ({type(error).__name__})"
+        raise _unavailable(cause, sources, failures.certificate_advice(error)) from error
     try:
         with zipfile.ZipFile(archive) as zipped:
             members = {name.partition("/")[2]: name for name in zipped.namelist()}

@@ -1,6 +1,9 @@
 """Opening a corpus: a config by name, or a folder that `build` or `export` wrote."""
 
+import logging
 import os
+import shutil
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,20 +12,44 @@ import pandas as pd
 
 from parmex_metrics import ParmexError
 from parmex_metrics.report import as_frame
+from parmex_metrics.support.failures import naming_full_disk
 from parmex_metrics.support.files import StrPath
 
 from .. import benchmark
 from ..benchmark import CONFIGS
-from ..builder import Parmex
+from ..builder import CACHE_NAME, Parmex
 from . import storage
+
+logger = logging.getLogger("parmex")
+
+
+def _prepared(config: str) -> datasets.DatasetDict:
+    builder = Parmex(config)
+    with naming_full_disk(datasets.config.HF_DATASETS_CACHE):
+        builder.download_and_prepare(download_config=benchmark.download_config())
+    splits = builder.as_dataset()
+    if {name: len(rows) for name, rows in splits.items()} != {
+        n: s.num_examples for n, s in builder.info.splits.items()
+    }:
+        raise ValueError(f"The cache of {config} has lost rows.")
+    return splits
 
 
 def _built(config: str) -> datasets.DatasetDict:
     if benchmark.local_folder():  # a cache must not hide that the user's files are missing or changed
         benchmark.fetch(CONFIGS[config].sources)
-    builder = Parmex(config)
-    builder.download_and_prepare(download_config=benchmark.download_config())
-    return builder.as_dataset()
+    try:
+        return _prepared(config)
+    except ParmexError:
+        raise
+    except (OSError, ValueError, IndexError, StopIteration):  # the cache was cut short, as by a crash
+        shutil.rmtree(Path(datasets.config.HF_DATASETS_CACHE, CACHE_NAME, config), ignore_errors=True)
+        return _prepared(config)
+
+
+@cache
+def _mention_namesake(folder: Path) -> None:
+    logger.warning(f"{folder.name} means parmex's own config. For the corpus in this folder, write ./{folder.name}.")
 
 
 def load(config: StrPath = "official", split: str | None = None) -> Any:
@@ -39,6 +66,8 @@ def load(config: StrPath = "official", split: str | None = None) -> Any:
         ParmexError: There is no such config or split, or its files cannot be reached or have changed.
     """
     if isinstance(config, str) and config in CONFIGS:
+        if Path(config, storage.MANIFEST).is_file():
+            _mention_namesake(Path(config).resolve())
         splits = _built(config)
     elif Path(config).is_dir():
         splits = storage.read(Path(config))
@@ -69,4 +98,7 @@ def caveats(config: StrPath) -> list[str]:
 
 def name_of(config: StrPath) -> str:
     """What reports and cards call a corpus. A folder's path is its owner's business."""
-    return config if isinstance(config, str) and config in CONFIGS else Path(config).resolve().name
+    if isinstance(config, str) and config in CONFIGS:
+        return config
+    name = Path(config).resolve().name
+    return f"./{name}" if name in CONFIGS else name  # or it would pass for ours

@@ -44,9 +44,12 @@ def read(root: Path) -> datasets.DatasetDict:
     """The folder's default config."""
     if not (root / MANIFEST).is_file():
         raise ParmexError(f"{root} is not a corpus: it has no {MANIFEST}. Make one with `parmex build DOCS --out DIR`.")
-    manifest = files.read_versioned(root / MANIFEST, FORMAT_VERSION)
+    configs = files.read_versioned(root / MANIFEST, FORMAT_VERSION).get("configs")
+    names = next(iter(configs.values()), None) if isinstance(configs, dict) else None
+    if not names or not isinstance(names, dict) or not all(isinstance(name, str) for name in names.values()):
+        raise ParmexError(f"{root / MANIFEST} is damaged: it does not list the splits. Build the corpus again.")
     splits = datasets.DatasetDict()
-    for split, name in next(iter(manifest["configs"].values())).items():
+    for split, name in names.items():
         path = root / name
         if not path.is_file() or not path.stem.endswith(files.sha256(path)[:12]):
             raise ParmexError(f"{path} is missing or has changed since it was written. Build the corpus again.")

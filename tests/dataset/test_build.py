@@ -1,3 +1,4 @@
+import json
 import shutil
 import unicodedata
 from itertools import combinations
@@ -136,3 +137,18 @@ def test_a_corpus_from_a_later_release_or_a_changed_one_is_refused(documents, tm
     (tmp_path / "out" / "parmex-corpus.json").write_text('{"format_version": 2}')
     with pytest.raises(ParmexError, match="upgrade"):
         catalog.load(tmp_path / "out")
+
+
+def test_a_corpus_in_a_folder_named_official_is_not_ours(parmex, upstream, tmp_path):
+    parmex("build", SAMPLE_DOCUMENTS, "--out", "official")
+    assert "config:./official" in parmex("train", "tfidf", "--config", "./official", "--out", "saved").out
+    assert "PAR-MEX" not in (tmp_path / "saved" / "README.md").read_text().split("---")[1]
+    result = parmex("predict", "saved", "--config", "official")
+    assert result.out.count("\n") == 2820 and "write ./official" in result.err
+
+
+@pytest.mark.parametrize("configs", [None, {}, {"default": {}}, {"default": {"train": 1}}, []])
+def test_a_manifest_without_its_splits_is_named(tmp_path, configs):
+    (tmp_path / "parmex-corpus.json").write_text(json.dumps({"format_version": 1, "configs": configs}))
+    with pytest.raises(ParmexError, match="does not list the splits"):
+        catalog.load(tmp_path)

@@ -94,3 +94,12 @@ def test_a_changed_source_is_refused_by_name_and_the_cache_still_works(official,
         parmex_dataset.load()
     monkeypatch.setenv("PARMEX_SOURCE", str(upstream))
     assert len(parmex_dataset.load(split="test")) == 2819
+
+
+@pytest.mark.parametrize(("pattern", "kept"), [("*.arrow", 0), ("*.arrow", 0.01), ("*.arrow", 0.5), ("*.json", 0.5)])
+def test_a_cache_that_was_cut_short_is_built_again(sample, tmp_path, monkeypatch, pattern, kept):
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path)
+    parmex_dataset.load("sample")
+    path = min(tmp_path.rglob(pattern))
+    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
+    assert parmex_dataset.load("sample", "test").to_pandas().equals(sample["test"])

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from parmex_dataset import read_pairs
+from parmex_dataset import catalog, read_pairs
 from parmex_metrics import ParmexError, Report
 from parmex_metrics.support import files, layout
 
@@ -89,7 +89,7 @@ def train(
     if data is None:
         source = Data.of_config(config or "official")
     else:
-        source = Data(Path(data).name, {"train": read_pairs(data, columns)}, [])
+        source = Data(catalog.name_of(Path(data)), {"train": read_pairs(data, columns)}, [])
     split = next((name for name in ("test", "validation") if name in source.splits), None)
     _, report = conduct((Trial(name, waiting.pop(name), source, folders[name]) for name in folders), source, split)
     if report and several:
