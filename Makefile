@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+RECENT := import sys; sys.version_info >= (3, 11) or sys.exit("parmex needs Python 3.11 or later: make PYTHON=python3.12")
 SPACY_MODEL := es_core_news_md
 
 ifneq ($(wildcard ../shared/upstream),)
@@ -24,7 +25,7 @@ lint: .venv/extras
 
 bench: install
 	$(PIP) --editable ".[bench]"
-	set -e; for name in scoring building training prediction streaming mining gpu; do $(BIN)/python benchmarks/$$name.py; done
+	set -e; for name in scoring building training prediction streaming mining passages gpu; do $(BIN)/python benchmarks/$$name.py; done
 
 # The trained align that ships in the package.
 align: .venv/extras
@@ -34,14 +35,17 @@ align: .venv/extras
 results: .venv/base
 	$(BIN)/python benchmarks/results.py
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# An attempt that failed may have left an environment without pip, or with a Python that is too old.
+.venv/made:
+	@$(PYTHON) -c '$(RECENT)'
+	$(BIN)/python -c '$(RECENT); import pip' 2>/dev/null || $(PYTHON) -m venv --clear .venv
+	touch $@
 
-.venv/base: setup.cfg | $(BIN)/python
+.venv/base: setup.cfg | .venv/made
 	$(PIP) --editable .
 	touch $@
 
-.venv/extras: setup.cfg | $(BIN)/python
+.venv/extras: setup.cfg | .venv/made
 	$(PIP) --editable ".[neural,spacy,translate,plot,mine,onnx,dev]"
 	touch $@ .venv/base
 

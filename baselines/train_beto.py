@@ -6,6 +6,8 @@ python baselines/train_beto.py --out runs/beto --seed 0 --seed 1 --seed 2 --seed
 """
 
 import argparse
+import json
+import shutil
 import statistics
 from pathlib import Path
 from typing import Any
@@ -45,6 +47,16 @@ def last_whole_checkpoint(folder: Path) -> str | None:
     return max(map(str, whole), key=lambda path: int(path.rpartition("-")[2]), default=None)
 
 
+def save(model: Any, tokenizer: Any, folder: Path) -> None:
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    settings = folder / "tokenizer_config.json"
+    older_name = {"tokenizer_class": "PreTrainedTokenizerFast"}  # transformers 4 knows no other
+    settings.write_text(json.dumps(json.loads(settings.read_bytes()) | older_name, indent=2), encoding="utf-8")
+    for weights in folder.glob("*.safetensors"):  # which are written for their owner alone
+        shutil.copymode(settings, weights)
+
+
 def train(options: argparse.Namespace, data: Any, seed: int) -> float:
     transformers.set_seed(seed)  # before loading, as the classifier's weights are random
     model = transformers.AutoModelForSequenceClassification.from_pretrained(
@@ -59,15 +71,20 @@ def train(options: argparse.Namespace, data: Any, seed: int) -> float:
     # A folder for each set-up, so that a run resumes only from its own checkpoints.
     setup = (Path(options.model).name, options.config, options.epochs, options.learning_rate, options.batch_size, seed)
     folder = options.out / "_".join(Path(str(value)).name for value in setup)
+    # The Trainer gives each GPU a whole batch, and the paper's batch size is that of the whole job.
+    probe = transformers.TrainingArguments(use_cpu=not torch.accelerator.is_available())
+    batch_size, rest = divmod(options.batch_size, max(1, probe.n_gpu) * probe.world_size)
+    if rest:
+        raise parmex_metrics.ParmexError("--batch-size must be a multiple of the number of GPUs or processes.")
     trainer = transformers.Trainer(
         model=model,
         args=transformers.TrainingArguments(
             output_dir=str(folder),
             num_train_epochs=options.epochs,
             learning_rate=options.learning_rate,
-            per_device_train_batch_size=options.batch_size,
+            per_device_train_batch_size=batch_size,
             seed=seed,
-            use_cpu=not torch.accelerator.is_available(),
+            use_cpu=probe.use_cpu,
             bf16=has_native_bf16(),
             eval_strategy="epoch",
             save_steps=100,
@@ -80,9 +97,10 @@ def train(options: argparse.Namespace, data: Any, seed: int) -> float:
         compute_metrics=parmex_metrics.for_trainer(data["validation"]),
     )
     trainer.train(resume_from_checkpoint=last_whole_checkpoint(folder))
-    model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    trainer.create_model_card(language="es", finetuned_from=options.model, dataset=f"PAR-MEX ({options.config})")
+    if trainer.is_world_process_zero():
+        save(model, tokenizer, folder)
+    base_model = None if Path(options.model).is_dir() else options.model  # the Hub takes only its own ids
+    trainer.create_model_card(language="es", finetuned_from=base_model, dataset=f"PAR-MEX ({options.config})")
     trainer.compute_metrics = parmex_metrics.for_trainer(data["test"])
     scores = trainer.predict(encoded["test"]).metrics
     print(f"{options.model}, seed {seed}: test F1 {scores['test_f1']:.4f}; saved in {folder}")

@@ -1,5 +1,6 @@
 """The `parmex` command. Nothing heavy is imported until the arguments are known to be good."""
 
+import io
 import logging
 import os
 import sys
@@ -27,6 +28,21 @@ class _Messages(logging.Handler):
             tqdm.write(prefix + _printable(record.getMessage()), file=sys.stderr)
 
 
+def _write_utf8() -> None:
+    """Windows gives redirected output its legacy code page, which lacks most characters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
+def _drop_unwritable_output() -> None:
+    """Or Python complains of it again as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the `parmex` command.
 
@@ -39,6 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     Raises:
         SystemExit: For --help and --version, and for arguments that do not parse.
     """
+    _write_utf8()
     options = vars(parser().parse_args(arguments))
     os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
     logger, handler = logging.getLogger("parmex"), _Messages()
@@ -46,15 +63,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logger.addHandler(handler)
     try:
         from parmex_metrics import ParmexError
+        from parmex_metrics.support.failures import naming_full_disk
 
         from . import commands
 
         try:
             command = getattr(commands, options.pop("command"))
-            command(**{name: value for name, value in options.items() if value is not None})
-            sys.stdout.flush()
+            with naming_full_disk("the output, or a temporary file"):
+                command(**{name: value for name, value in options.items() if value is not None})
+                sys.stdout.flush()
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
             return CLOSED_PIPE
         except (ParmexError, OSError, UnicodeEncodeError) as error:
             print(f"parmex: {_printable(str(error))}", file=sys.stderr)
@@ -63,4 +81,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     finally:
         logger.removeHandler(handler)
+        _drop_unwritable_output()
     return 0

@@ -36,7 +36,7 @@ def _corpus(parser: Parser) -> None:
 
 
 def _device(parser: Parser, own_models: bool = True) -> None:
-    parser.add_argument("--device", help="cpu, cuda, cuda:1... (default: CUDA if it is there)")
+    parser.add_argument("--device", help="cpu, cuda, cuda:1, mps... (default: a GPU if there is one)")
     if own_models:
         parser.add_argument("--positive-label", metavar="LABEL", help="the classifier's class for paraphrases")
 

@@ -11,12 +11,13 @@ from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.hf_api import RepoFile
 
 from parmex_metrics import ParmexError, __version__
-from parmex_metrics.support import files
+from parmex_metrics.support import failures, files
 
 from .repositories import Repository
 
 logger = logging.getLogger("parmex")
 NEW_REPOSITORY_FILES = {".gitattributes", "README.md", "index.html", "style.css"}  # the Hub puts these in a new Space
+REJECTED = (400, 413, 422)  # sending the same again would not help
 ADVICE = {
     401: "The Hub did not accept the token. Run `hf auth login`, or set HF_TOKEN, with a token that can write.",
     403: "The Hub refused: the token may not write to {place}. Use a token with write access there.",
@@ -32,23 +33,29 @@ def connect(needs_token: bool = True) -> HfApi:
     return HfApi(library_name="parmex", library_version=__version__)
 
 
+def _reason(error: HfHubHTTPError) -> str:
+    reason = error.server_message or "it gave no reason."
+    return reason.replace(huggingface_hub.get_token() or "hf_", "***")[:1_000]
+
+
 @contextmanager
 def explained(place: object) -> Iterator[None]:
-    """Only the status is passed on, never a request or the server's words, which could hold the token."""
+    """The Hub's own words are passed on only where it rejects what was sent, and never with the token in them."""
     try:
         yield
     except ParmexError:
         raise
     except Exception as error:
-        causes = [error, error.__cause__]
+        causes = list(failures.causes(error))
         if answered := next((cause for cause in causes if isinstance(cause, HfHubHTTPError)), None):
             status = answered.response.status_code
+            if status in REJECTED:
+                raise ParmexError(f"The Hub rejected {place} ({status}): {_reason(answered)}") from None
             advice = ADVICE.get(status, f"The Hub answered {status} for {{place}}. Run the command again to go on.")
             raise ParmexError(advice.format(place=place)) from None
-        if any(type(cause).__module__.startswith("httpx") for cause in causes):
-            raise ParmexError(
-                f"The Hub cannot be reached ({type(error).__name__}). Run the command again later."
-            ) from None
+        if any(type(cause).__module__.startswith("httpx") or isinstance(cause, ConnectionError) for cause in causes):
+            advice = failures.certificate_advice(error) or " Check the connection, and run the command again."
+            raise ParmexError(f"The Hub cannot be reached ({type(error).__name__}).{advice}") from None
         raise
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import torch
 import transformers
+from huggingface_hub import ModelCard
 
 import parmex_baselines
 from conftest import ROOT, python, two_processes
@@ -163,3 +164,38 @@ def test_the_baseline_script(tiny, tmp_path):
         "label"
     ] in ("NP", "P")
     assert "F1" in (folder / "README.md").read_text()
+
+
+def test_of_several_gpus_the_trainer_takes_the_chosen_one_and_the_whole_batch(monkeypatch, tmp_path):
+    chosen = []
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
+    monkeypatch.setattr(torch.cuda, "set_device", chosen.append)
+    monkeypatch.setattr(devices, "has_native_bf16", lambda device: False)
+    assert transformers.TrainingArguments(str(tmp_path), per_device_train_batch_size=16).train_batch_size == 64
+    device = torch.device("cuda:1")
+    arguments = trainer._arguments(trainer.Schedule(1, 1e-3, 16, 0), device, tmp_path, False, False)
+    assert (arguments.train_batch_size, arguments.device, chosen) == (16, device, [device])
+    # The meta device shows, with no GPU, that the model and its batches follow the choice.
+    arguments = trainer._arguments(trainer.Schedule(1, 1e-3, 16, 0), torch.device("meta"), tmp_path, False, False)
+    stock = transformers.Trainer(torch.nn.Linear(1, 1), arguments)
+    assert stock.model.weight.is_meta and stock.accelerator.device.type == "meta"
+
+
+def test_apples_gpu_is_chosen_where_there_is_one(monkeypatch):
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "zeros", lambda *_, **__: None)
+    assert (devices.choose_device(None).type, devices.choose_device("cpu").type) == ("mps", "cpu")
+
+
+def test_weights_that_are_not_contiguous_are_checkpointed(parmex, tiny, tmp_path, monkeypatch):
+    folder = shutil.copytree(tiny, tmp_path / "models" / "converted", ignore=shutil.ignore_patterns("*.safetensors"))
+    weights = transformers.AutoModel.from_pretrained(tiny).state_dict()
+    transposed = {name: w.T.contiguous().T if w.ndim == 2 else w for name, w in weights.items()}
+    torch.save(transposed, folder / "pytorch_model.bin")
+    monkeypatch.setattr(trainer, "STEPS_BETWEEN_CHECKPOINTS", 2)
+    parmex(
+        "train", "gan-bert", "--config", "sample", "--model", "models/converted", "--epochs", "0.2", "--out", "saved"
+    )
+    assert ModelCard.load(tmp_path / "saved" / "README.md").data.base_model is None
+    settings = json.loads((tmp_path / "saved" / "tokenizer_config.json").read_bytes())
+    assert settings["tokenizer_class"] == "PreTrainedTokenizerFast"  # the name that transformers 4 knows

@@ -6,6 +6,7 @@ import pytest
 import transformers
 from rapidfuzz import fuzz
 from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import StaticEmbedding
 
 import parmex_baselines
 from parmex_baselines import features
@@ -79,3 +80,13 @@ def test_loading_runs_no_code_from_the_model(parmex, tiny, tmp_path, file):
     (folder / file).write_text(json.dumps(content))
     parmex("predict", folder, "--config", "sample", code=2)
     assert not (tmp_path / "ran").exists()
+
+
+def test_static_embeddings_predict_and_an_unused_label_is_mentioned(parmex, tiny, tmp_path):
+    static = StaticEmbedding(transformers.AutoTokenizer.from_pretrained(tiny), embedding_dim=64)
+    SentenceTransformer(modules=[static]).save(str(tmp_path / "static"))
+    result = parmex("predict", "static", "--config", "sample", "--positive-label", "P")
+    rows = pd.read_csv(io.StringIO(result.out))
+    assert core.compute(rows["label"], rows["gold_label"])["f1"] > 0.5
+    assert "--positive-label was not used for static" in result.err
+    assert "was not used for tfidf" in parmex("run", "--config", "sample", "--positive-label", "P").err

@@ -65,7 +65,9 @@ class Handler(BaseHTTPRequestHandler):
         hub, path = self.server, urlsplit(self.path).path
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if hub.failure and re.search(hub.failure[0], path):
-            return self.answer({"error": f"refused {self.headers['Authorization']}"}, hub.failure[1])
+            reason = f"refused {self.headers['Authorization']}"
+            content = {"errors": [{"message": reason}]} if "validate" in path else {"error": reason}
+            return self.answer(content, hub.failure[1], Content_Type="application/json")
         if self.headers["Authorization"] != f"Bearer {hub.token}":
             return self.answer({"error": f"invalid {self.headers['Authorization']}"}, 401)
         if path == "/api/validate-yaml":

@@ -159,3 +159,10 @@ def test_a_new_upload_of_its_encoder_does_not_change_a_saved_system(hub, tiny, s
     assert parmex_baselines.load(tmp_path / "hub").score(*pairs) == pytest.approx(system.score(*pairs))
     with pytest.raises(ParmexError, match="not those that the system was trained with"):
         parmex_baselines.load(tmp_path / "local").score(*pairs)
+
+
+@pytest.mark.parametrize("path", ["validate-yaml", "/commit/"])
+def test_a_rejection_gives_the_hubs_reason_and_advises_no_retry(parmex, hub, path):
+    hub.failure = path, 400
+    message = parmex("publish", "--to", "org", code=2).err
+    assert "refused Bearer ***" in message and "again" not in message

@@ -1,6 +1,7 @@
 """A saved system's Hub model card, written from its run."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,8 +35,12 @@ class About:
     limits: str = OVERLAP_LIMIT
 
 
-def hub_id(name: str | None) -> str | None:
-    return name if name and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII) else None
+def _base_model(manifest: dict[str, Any]) -> str | None:
+    """A Hub id. A folder such as models/bert looks like one, but has a hash of its weights for a revision."""
+    name = manifest["model"] or ""
+    revision = manifest["revisions"].get(name)
+    is_folder = revision.startswith("sha256:") if revision else os.path.isdir(name)  # noqa: PTH112  (it never raises)
+    return name if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII) and not is_folder else None
 
 
 def _eval_results(evaluations: list[dict[str, Any]], dataset: str) -> Iterator[EvalResult]:
@@ -89,7 +94,7 @@ def model_card(about: About, manifest: dict[str, Any], address: str, dataset: st
         library_name="transformers" if in_pipeline else "parmex",
         pipeline_tag="text-classification",
         tags=["paraphrase-detection", "parmex"],
-        base_model=hub_id(manifest["model"]),
+        base_model=_base_model(manifest),
         datasets=[dataset] if data["config"] in CONFIGS else None,
         model_name=manifest["system"],
         eval_results=list(_eval_results(evaluations, dataset)) or None,

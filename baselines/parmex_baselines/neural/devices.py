@@ -9,10 +9,16 @@ from parmex_metrics import ParmexError
 __all__ = ["choose_device", "fastest_precision", "has_native_bf16"]
 
 
+def _best_kind() -> str:
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() and os.environ.get("WORLD_SIZE", "1") == "1" else "cpu"
+
+
 def choose_device(name: str | None) -> torch.device:
-    """The named device, or CUDA if it is there. Under a launcher, each process takes its own GPU."""
+    """The named device, or else CUDA, Apple's MPS or the CPU. Under a launcher, each process takes its own GPU."""
     try:
-        device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+        device = torch.device(name or _best_kind())
         if device.type == "cuda" and device.index is None:
             device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
         torch.zeros(1, device=device)

@@ -9,14 +9,22 @@ from typing import Any
 
 import huggingface_hub
 import transformers
-from safetensors import SafetensorError
 from tokenizers import Regex, normalizers
 
 from parmex_dataset.documents import INVISIBLE
 from parmex_metrics import ParmexError
-from parmex_metrics.support import files
+from parmex_metrics.support import failures, files
 
-__all__ = ["load", "loading", "max_tokens", "normalising_tokenizer", "pinned", "quiet", "warn_of_cuts"]
+__all__ = [
+    "load",
+    "loading",
+    "max_tokens",
+    "normalising_tokenizer",
+    "pinned",
+    "quiet",
+    "save_tokenizer",
+    "warn_of_cuts",
+]
 
 
 @contextmanager
@@ -36,14 +44,15 @@ def quiet() -> Iterator[None]:
 @contextmanager
 def loading(name: str, flag: str = "--model") -> Iterator[None]:
     try:
-        with quiet():
+        with quiet(), failures.naming_full_disk(f"the model {name}"):
             yield
     except ParmexError:
         raise
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        cause = str(error).strip().splitlines()[0]
+    except Exception as error:  # a file cut short raises whatever its parser likes, down to a bare Exception
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise ParmexError(
             f"The model {name} cannot be downloaded or read. Name another Hub id or a folder with {flag}. ({cause})"
+            + failures.certificate_advice(error)
         ) from error
 
 
@@ -83,6 +92,13 @@ def normalising_tokenizer(name: str, revision: str | None = None) -> Any:
         model_max_length=original.model_max_length,
         **original.special_tokens_map,
     )
+
+
+def save_tokenizer(tokenizer: Any, folder: Path) -> None:
+    """Under its class's older name, which transformers 4 knows as well as 5."""
+    tokenizer.save_pretrained(folder)
+    path = folder / "tokenizer_config.json"
+    files.write_json(path, files.read_json(path) | {"tokenizer_class": "PreTrainedTokenizerFast"})
 
 
 def warn_of_cuts(token_ids: list[list[int]], limit: int, what: str) -> None:

@@ -15,6 +15,7 @@ import transformers
 
 import parmex_metrics
 from parmex_metrics import ParmexError
+from parmex_metrics.support import failures
 
 from . import devices, pretrained, speedups
 
@@ -70,6 +71,18 @@ def last_whole_checkpoint(folder: Path) -> str | None:
     return steps[max(steps)] if steps else None
 
 
+def _confine(arguments: Any, device: torch.device) -> None:
+    """Left alone, the Trainer starts from cuda:0, takes every GPU that it sees, and gives each a whole batch."""
+    if arguments.world_size > 1:
+        if device.type == "cuda" and device != arguments.device:
+            raise ParmexError("Each of several processes takes its own GPU. Choose them with CUDA_VISIBLE_DEVICES.")
+        return
+    arguments._setup_devices = arguments.distributed_state.device = device
+    arguments._n_gpu = min(arguments.n_gpu, 1)
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+
+
 def _arguments(schedule: Schedule, device: torch.device, folder: Path, save: bool, evaluate: bool) -> Any:
     arguments = transformers.TrainingArguments(
         output_dir=str(folder),
@@ -90,6 +103,7 @@ def _arguments(schedule: Schedule, device: torch.device, folder: Path, save: boo
         dataloader_pin_memory=device.type == "cuda",
         report_to="none",
     )
+    _confine(arguments, device)
     # The batch size is that of the whole job, so that more processes change the speed and not the result.
     arguments.per_device_train_batch_size, rest = divmod(schedule.batch_size, arguments.world_size)
     if rest:
@@ -113,6 +127,7 @@ def fine_tune(
     token_ids = chain.from_iterable(example["input_ids"] for example in train_examples + validation_examples)
     with ExitStack() as stack:
         folder = checkpoints or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        stack.enter_context(failures.naming_full_disk(folder))
         stack.enter_context(pretrained.quiet())
         stack.enter_context(speedups.only_used_embeddings(model, chain(token_ids, [tokenizer.pad_token_id])))
         stack.enter_context(speedups.only_first_token_at_the_top(model))

@@ -53,6 +53,8 @@ class FineTuned(System):
             problem_type="single_label_classification",
             ignore_mismatched_sizes=True,
         )
+        for weight in self.model.parameters():  # some were transposed from TensorFlow's, and could not be saved
+            weight.data = weight.data.contiguous()
         self.tokenizer.model_max_length = pretrained.max_tokens(self.model, self.tokenizer)
 
     def _train(
@@ -77,7 +79,7 @@ class FineTuned(System):
     def _save_more(self, folder: Path) -> None:
         with pretrained.quiet():
             self.model.save_pretrained(folder)
-            self.tokenizer.save_pretrained(folder)
+            pretrained.save_tokenizer(self.tokenizer, folder)
 
     def _load_more(self, folder: Path) -> None:
         self.tokenizer = pretrained.load(transformers.AutoTokenizer, str(folder), "MODEL")

@@ -7,25 +7,42 @@ from pathlib import Path
 from typing import Any
 
 import huggingface_hub
+from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 
 from parmex_dataset import catalog
 from parmex_metrics import ParmexError
-from parmex_metrics.support import extras, files
+from parmex_metrics.support import extras, failures, files
 
 from ..base import MANIFEST, Context, System, read_manifest, registry
 from ..systems import external
 
 logger = logging.getLogger("parmex")
+UNUSED_LABEL = "--positive-label was not used for {name}: it only picks a class when a pair classifier is loaded."
 Model = files.StrPath | System | Callable[[list[str], list[str]], Any]
 
 
-def _file(model: str, name: str) -> Path | None:
+def _file(model: str, name: str, errors: list[Exception]) -> Path | None:
     if Path(model).is_dir():
         return Path(model, name) if Path(model, name).is_file() else None
     try:
         return Path(huggingface_hub.hf_hub_download(model, name))
-    except (OSError, ValueError):
+    except (OSError, ValueError) as error:
+        errors.append(error)
         return None
+
+
+def _not_found(model: str, errors: list[Exception]) -> ParmexError:
+    causes = list(failures.causes(errors[-1])) if errors else []
+    answered = any(isinstance(cause, HfHubHTTPError) and cause.response.status_code < 429 for cause in causes)
+    if causes and isinstance(causes[0], (LocalEntryNotFoundError, ConnectionError)) and not answered:
+        return ParmexError(
+            f"The Hub cannot be reached, and {model} is neither in its cache nor a folder. Check the connection and "
+            f"HF_HUB_OFFLINE.{failures.certificate_advice(causes[0])}"
+        )
+    return ParmexError(
+        f"{model} is not a system ({', '.join(registry.SYSTEMS)}), a folder with a saved model, or a model that can be "
+        "downloaded from the Hub."
+    )
 
 
 def saved_system(folder: Path, device: str | None = None) -> System:
@@ -37,16 +54,14 @@ def _open(model: str, device: str | None, positive_label: str | None) -> System:
         return saved_system(registry.SHIPPED, device)
     if model in registry.SYSTEMS and not Path(model).is_dir():
         raise ParmexError(f"{model} must be trained first: parmex train {model} --out runs/{model}")
-    if _file(model, MANIFEST):
+    errors: list[Exception] = []
+    if _file(model, MANIFEST, errors):
         wanted = ["*.json", "*.safetensors"]
         folder = model if Path(model).is_dir() else huggingface_hub.snapshot_download(model, allow_patterns=wanted)
         return saved_system(Path(folder), device)
-    config, modules = _file(model, "config.json"), _file(model, "modules.json")
+    config, modules = _file(model, "config.json", errors), _file(model, "modules.json", errors)
     if not config and not modules:
-        raise ParmexError(
-            f"{model} is not a system ({', '.join(registry.SYSTEMS)}), a folder with a saved model, or a model that "
-            "can be downloaded from the Hub."
-        )
+        raise _not_found(model, errors)
     extras.require(f"The model {model}", "neural")
     architectures = (files.read_json(config).get("architectures") or []) if config else []
     if any(name.endswith("ForSequenceClassification") for name in architectures):
@@ -85,6 +100,8 @@ def load(
     else:
         system = external.Function(model) if callable(model) else _open(os.fspath(model), device, positive_label)
         system.device = device
+    if positive_label is not None and (system is model or not isinstance(system, external.PairClassifier)):
+        logger.warning(UNUSED_LABEL.format(name=model if isinstance(model, (str, os.PathLike)) else "this system"))
     if backend == "onnx":
         system._use_onnx()
     if isinstance(system, external.Function) and not system.run:

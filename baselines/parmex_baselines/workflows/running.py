@@ -1,5 +1,6 @@
 """Corpus, training, predictions and the report, in one go."""
 
+import logging
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,9 +18,10 @@ from ..base import System, registry
 from ..systems import external
 from . import processes
 from .experiment import Data, Trial, conduct
-from .loading import Model, load
+from .loading import UNUSED_LABEL, Model, load
 from .predicting import rounded
 
+logger = logging.getLogger("parmex")
 FAST_SYSTEMS = ("tfidf", "lexical")
 REPORT_FOLDER = "report"
 
@@ -109,11 +111,15 @@ def run(
         ParmexError: A system, setting, config or split is unknown, or `out` cannot be written.
     """
     systems = [systems] if isinstance(systems, str) else systems
-    models = dict(systems) if isinstance(systems, Mapping) else dict(zip(_names(systems), systems))
+    models = (
+        {str(n): m for n, m in systems.items()} if isinstance(systems, Mapping) else dict(zip(_names(systems), systems))
+    )
     data = _data(config)
     if split not in data.splits:
         raise ParmexError(f"{data.name} has no split {split!r}. It has: {', '.join(data.splits)}.")
     untrained = _untrained(models, data, device, settings)
+    if positive_label is not None and len(untrained) == len(models):
+        logger.warning(UNUSED_LABEL.format(name=", ".join(models)))
     folders = {name: Path(out, _file_name(name)) for name in untrained} if out else {}
     if out and len({_file_name(name).lower() for name in [*models, REPORT_FOLDER]}) <= len(models):
         raise ParmexError(f"The systems' names must differ as file names, and none may be {REPORT_FOLDER!r}.")
