@@ -65,7 +65,9 @@ def _delimited(file: IO[str], header: Sequence[str], rows: Rows, delimiter: str)
 def _json(file: IO[str], header: Sequence[str], rows: Rows, as_list: bool) -> None:
     file.write("[" if as_list else "")
     for number, row in enumerate(rows):
-        record = json.dumps({k: None if v != v else v for k, v in zip(header, row)}, ensure_ascii=False, default=_text)
+        record = json.dumps(dict(zip(header, row)), ensure_ascii=False, default=_text)
+        if "NaN" in record or "Infinity" in record:  # JSON has neither, at any depth
+            record = json.dumps(json.loads(record, parse_constant=lambda _: None), ensure_ascii=False)
         file.write(f"{',' if number else ''}\n{record}" if as_list else f"{record}\n")
     file.write("\n]\n" if as_list else "")
 

@@ -1,10 +1,13 @@
 import io
+import json
 import os
 import subprocess
 import sys
 import time
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import parmex_baselines
@@ -76,3 +79,21 @@ def test_a_killed_run_leaves_the_old_file(lexical, sample, tmp_path):
             time.sleep(0.02)
         process.kill()
     assert (tmp_path / "out.csv").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    ("cells", "stored"),
+    [([1, 2**60], [1, 2**60]), ([0.5, 2**60 + 1], ["0.5", str(2**60 + 1)]), ([1, ["a"]], ["1", '["a"]'])],
+)
+def test_other_columns_reach_parquet_whatever_their_types(lexical, tmp_path, cells, stored):
+    (tmp_path / "in.json").write_text(json.dumps([{"sentence1": "a", "sentence2": "b", "x": cell} for cell in cells]))
+    parmex_baselines.predict(lexical, tmp_path / "in.json", out=tmp_path / "out.parquet")
+    assert pd.read_parquet(tmp_path / "out.parquet")["x"].tolist() == stored
+
+
+def test_nested_and_binary_columns_come_out_as_valid_json(lexical, tmp_path):
+    columns = {"sentence1": [b"ni\xc3\xb1o"], "sentence2": ["b"], "vector": [[1.0, float("nan")]], "image": [b"\xff"]}
+    pq.write_table(pa.table(columns), tmp_path / "in.parquet")
+    parmex_baselines.predict(lexical, tmp_path / "in.parquet", out=tmp_path / "out.json")
+    [row] = json.loads((tmp_path / "out.json").read_bytes())
+    assert (row["sentence1"], row["vector"], row["image"]) == ("niño", [1.0, None], "/w==")

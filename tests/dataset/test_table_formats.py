@@ -143,3 +143,9 @@ def test_a_column_of_mixed_types_is_written_as_text(tmp_path, kind):
     write_table(pd.DataFrame({"id": [7, "b8", 2**70], 5: [1.5, None, 2]}), tmp_path / f"a.{kind}")
     header, *rows = rows_of(tmp_path / f"a.{kind}")
     assert header == ["id", "5"] and [row[0] for row in rows] == ["7", "b8", str(2**70)]
+
+
+def test_sorting_the_keys_of_pandas_json_does_not_move_its_rows(tmp_path):
+    frame = pd.DataFrame({"sentence1": list("abcdefghijkl"), "sentence2": "z", "label": 1})
+    (tmp_path / "a.json").write_text(json.dumps(json.loads(frame.to_json()), sort_keys=True))
+    assert read_pairs(tmp_path / "a.json").equals(frame)

@@ -27,6 +27,7 @@ from .loading import Model, load
 logger = logging.getLogger("parmex")
 ANSWER_NAMES = {*NAMES["prediction"].partition(" labels")[0].split(), "probability"}
 TYPES = {(bool,): pa.bool_(), (int,): pa.int64(), (float,): pa.float64(), (float, int): pa.float64()}
+TYPES |= dict.fromkeys([(np.int64,), (int, np.int64)], pa.int64())
 EMPTY_ROWS_SHOWN = 20
 
 
@@ -49,6 +50,13 @@ def _output_names(table: Table) -> list[str]:
     return names
 
 
+def _kind(cell: Any) -> type:
+    """An integer may be too long for a column of floats, or even of integers."""
+    if isinstance(cell, int) and abs(cell) > 2**53:
+        return np.int64 if abs(cell) < 2**63 else str
+    return type(cell)
+
+
 def _survey(table: Table, skip_empty: bool) -> _Survey:
     places = [table.require(role) for role in SENTENCES]
     rows, empty, first_empty = 0, 0, []
@@ -59,7 +67,7 @@ def _survey(table: Table, skip_empty: bool) -> _Survey:
             empty += 1
             first_empty += [number] if empty <= EMPTY_ROWS_SHOWN else []
         for seen, cell in zip(kinds, row):
-            seen.add(str if isinstance(cell, int) and abs(cell) >= 2**63 else type(cell))
+            seen.add(_kind(cell))
     if empty:
         more = f" and {empty - len(first_empty):,} more" if empty > len(first_empty) else ""
         found = f"{table.name} has an empty sentence on {table.unit} {listed(first_empty, EMPTY_ROWS_SHOWN)}{more}."
