@@ -138,10 +138,8 @@ def _records(table: Table, document: Any) -> list[Any]:
     inner = dict.fromkeys(key for values in document.values() for key in values)
     if known_names(list(document), table.chosen) >= known_names(list(inner), table.chosen):
         document = {index: {name: cells.get(index) for name, cells in document.items()} for index in inner}
-    if list(document) in (
-        counted := list(map(str, range(len(document)))),
-        sorted(counted),
-    ):  # sort_keys puts 10 before 2
+    counted = list(map(str, range(len(document))))
+    if list(document) in (counted, sorted(counted)):  # sort_keys puts 10 before 2
         return [document[index] for index in counted]
     return [{"": index} | record for index, record in document.items()]
 

@@ -169,7 +169,8 @@ class System(ABC):
             sentences2: The second sentence of each.
 
         Returns:
-            The probability that each pair is a paraphrase. A half or more counts as one.
+            The probability that each pair is a paraphrase. A half or more counts as one. Texts much longer than
+            those of its training are judged a sentence at a time, with a warning.
 
         Raises:
             ParmexError: The system is not trained, the lengths differ, or a sentence is empty, too long or not text.
