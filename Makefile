@@ -2,19 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 RECENT := import sys; sys.version_info >= (3, 11) or sys.exit("parmex needs Python 3.11 or later: make PYTHON=python3.12")
+PAWSX ?= ../shared/pawsx-dev-es.tsv
 SPACY_MODEL := es_core_news_md
 
 ifneq ($(wildcard ../shared/upstream),)
 export PARMEX_SOURCE ?= $(abspath ../shared/upstream)
 endif
 
-.PHONY: run test install lint bench align results
+.PHONY: run test install lint bench align rewrite meaning results
 
 run: .venv/base
 	$(BIN)/parmex run
 
 test: install
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 install: .venv/extras .venv/spacy-model
 
@@ -25,11 +26,14 @@ lint: .venv/extras
 
 bench: install
 	$(PIP) --editable ".[bench]"
-	set -e; for name in scoring building training prediction streaming mining passages gpu; do $(BIN)/python benchmarks/$$name.py; done
+	set -e; for name in scoring building training prediction inference streaming mining passages gpu; do $(BIN)/python benchmarks/$$name.py; done
 
-# The trained align that ships in the package.
-align: .venv/extras
-	$(BIN)/parmex train align --out baselines/parmex_baselines/data/align
+# The trained systems that ship in the package.
+align rewrite: .venv/extras
+	$(BIN)/parmex train $@ --out baselines/parmex_baselines/data/$@
+
+meaning: .venv/extras
+	$(BIN)/python benchmarks/ship_meaning.py $(PAWSX)
 
 # The tables of docs/results.md, from the stored predictions.
 results: .venv/base

@@ -39,7 +39,7 @@ def tables():
         for name, scores in report.systems.items():
             row = [
                 name,
-                report.models.get(name, "none").rpartition("/")[2],
+                " + ".join(model.rpartition("/")[2] for model in report.models.get(name, "none").split(" + ")),
                 number(scores, "f1"),
                 interval(scores, "f1"),
             ]

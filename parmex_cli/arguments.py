@@ -4,9 +4,9 @@ import argparse
 from importlib.metadata import version
 from typing import Any
 
-SYSTEMS = "a system such as tfidf, lexical, align, beto, tage, tu-par, gan-bert, abu, frscic or uc3m"
-MODEL = "align, a saved system's folder, or a pair classifier or sentence encoder (folder or Hub id)"
-CONFIG = "a config, or a folder that `build` wrote (default: official)"
+SYSTEMS = "a system such as meaning, rewrite, tfidf, lexical, align, beto, tage, tu-par, gan-bert, abu, frscic or uc3m"
+MODEL = "meaning, rewrite, align, a saved system's folder, or a pair classifier or sentence encoder (folder or Hub id)"
+CONFIG = "a config, a folder that `build` wrote, or a Hub dataset as ORG/NAME[:SUBSET] (default: official)"
 REPORT_FORMATS = ("text", "json", "csv", "markdown", "latex", "html")
 Parser = argparse.ArgumentParser
 
@@ -44,6 +44,7 @@ def _device(parser: Parser, own_models: bool = True) -> None:
 def _model(parser: Parser) -> None:
     parser.add_argument("model", metavar="MODEL", help=MODEL)
     parser.add_argument("--backend", choices=("torch", "onnx"), help="onnx runs align in ONNX Runtime, on a CPU")
+    parser.add_argument("--fast", action="store_true", help="run meaning or rewrite without the inference model")
 
 
 def _settings(parser: Parser) -> None:
@@ -185,7 +186,9 @@ def _leaderboard(parser: Parser) -> None:
 
 def _publish(parser: Parser) -> None:
     parser.add_argument("--to", required=True, metavar="ORG", help="a user or organisation of the Hub")
-    parser.add_argument("--model", dest="models", action="append", metavar="DIR", help="a saved system, or align")
+    parser.add_argument(
+        "--model", dest="models", action="append", metavar="DIR", help="a saved system, or a shipped one"
+    )
     parser.add_argument("--public", action="store_true", help="create the repositories as public ones")
     parser.add_argument("--dry-run", metavar="DIR", help="write the repositories here, and upload nothing")
     _entries(parser)

@@ -71,7 +71,7 @@ def publish(
 
     Args:
         to: A Hub user or organisation. The token is the one that `huggingface_hub` finds.
-        models: Folders of saved systems, or "align".
+        models: Folders of saved systems, or "meaning", "rewrite" or "align".
         entries: A folder of entries to show beside parmex's own. By default, ./entries.
         public: Make the repositories public.
         dry_run: A folder to write them in, instead of uploading.

@@ -60,17 +60,26 @@ def sample():
     return catalog.load_splits("sample")
 
 
-@pytest.fixture(scope="session")
-def align():
+def shipped(name):
     import parmex_baselines
     from parmex_metrics import ParmexError
 
-    system = parmex_baselines.load("align")
+    system = parmex_baselines.load(name)
     try:
-        system.score(["hola"], ["hola"])
+        system.score(["Hoy llueve."], ["Hoy no llueve."])
     except ParmexError:
-        missing(MINILM)
+        missing(system.model_name)
     return system
+
+
+@pytest.fixture(scope="session")
+def align():
+    return shipped("align")
+
+
+@pytest.fixture(scope="session")
+def meaning():
+    return shipped("meaning")
 
 
 @pytest.fixture
@@ -113,6 +122,33 @@ def tiny(tmp_path_factory, sample):
     transformers.BertModel(
         transformers.BertConfig(vocab_size=len(tokens), max_position_embeddings=160, **sizes)
     ).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_inference(tiny, tmp_path_factory):
+    """A narrow DeBERTa-v3 with random weights, whose labels stand in another order than the real one's."""
+    import transformers
+
+    folder, tokenizer = tmp_path_factory.mktemp("models") / "tiny-nli", transformers.AutoTokenizer.from_pretrained(tiny)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 64}
+    config = transformers.DebertaV2Config(
+        vocab_size=len(tokenizer),
+        max_position_embeddings=160,
+        pooler_hidden_size=32,
+        relative_attention=True,
+        position_buckets=16,
+        norm_rel_ebd="layer_norm",
+        share_att_key=True,
+        pos_att_type=["p2c", "c2p"],
+        position_biased_input=False,
+        initializer_range=0.2,
+        id2label=dict(enumerate(["CONTRADICTION", "NEUTRAL", "ENTAILMENT"])),
+        **sizes,
+    )
+    transformers.set_seed(0)
+    transformers.DebertaV2ForSequenceClassification(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
     return str(folder)
 
 

@@ -58,7 +58,7 @@ def test_the_docs_commands_parse_and_their_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_readmes_snippets_run(parmex, upstream, align):
+def test_the_readmes_snippets_run(parmex, upstream, meaning):
     listed = {tuple(command) for page in PAGES[:2] for command in commands(page)}
     assert len(listed) >= 2
     for command in listed:

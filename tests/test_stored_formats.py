@@ -41,7 +41,7 @@ def test_saving_it_again_brings_it_up_to_date_with_the_same_answers(name, releas
 
 
 def test_features_may_be_moved_and_added(released, float32, align, monkeypatch):
-    from parmex_baselines.systems.align import signs
+    from parmex_baselines.features.alignment import signs
 
     original = signs.signs
     monkeypatch.setattr(signs, "signs", lambda match: {"new": 9.0} | dict(reversed(original(match).items())))

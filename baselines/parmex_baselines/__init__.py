@@ -1,4 +1,4 @@
-"""Paraphrase detectors: the task's baseline, the teams' systems, `align`, and any model of your own."""
+"""Paraphrase detectors: `meaning`, `rewrite`, the task's baseline, the teams' systems, and any model of your own."""
 
 from pathlib import Path
 

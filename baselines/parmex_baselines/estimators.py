@@ -11,10 +11,10 @@ from sklearn import decomposition, ensemble, linear_model, neural_network, prepr
 
 from parmex_metrics.core import Floats, best_threshold
 
-__all__ = ["Array", "Estimator", "Forest", "Idf", "Logistic", "Perceptron", "Projection"]
+__all__ = ["Array", "BoostedTrees", "Estimator", "Forest", "Idf", "Logistic", "Perceptron", "Projection"]
 
 Array = NDArray[Any]
-DEEPEST_TREE = 20
+DEEPEST_TREE, BOOSTED_DEPTH = 20, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +46,10 @@ class Logistic(Estimator):
     bias: Array
 
     @classmethod
-    def fit(cls, features: Array, labels: Array, weights: Array | None = None) -> Self:
+    def fit(cls, features: Array, labels: Array, weights: Array | None = None, spread: Array | float = 1.0) -> Self:
+        """`spread` is the prior standard deviation of each standardised feature's weight."""
         scaler = preprocessing.StandardScaler().fit(features)
+        scaler.scale_ /= spread
         model = linear_model.LogisticRegression(max_iter=2000)
         model.fit(scaler.transform(features), labels, sample_weight=weights)
         return cls(*_unscaled(model.coef_[0], model.intercept_[0], scaler))
@@ -66,8 +68,11 @@ class Logistic(Estimator):
         cut = cls.at_best_cut(model.predict(features), labels)
         return cls(cut.weights * model.coef_, cut.weights[0] * model.intercept_ + cut.bias)
 
+    def log_odds(self, features: Array) -> Floats:
+        return features.reshape(len(features), -1) @ self.weights + self.bias
+
     def __call__(self, features: Array) -> Floats:
-        return expit(features.reshape(len(features), -1) @ self.weights + self.bias)
+        return expit(self.log_odds(features))
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +108,7 @@ class Perceptron(Estimator):
 
 
 @dataclass(frozen=True, eq=False)
-class Forest(Estimator):
+class Trees(Estimator):
     """The nodes of many trees in one table. A leaf points to itself."""
 
     roots: Array
@@ -112,6 +117,39 @@ class Forest(Estimator):
     children: Array
     value: Array
 
+    def leaves(self, features: Array, depth: int) -> Array:
+        """For each row, its value in each tree."""
+        nodes, rows = np.tile(self.roots, (len(features), 1)), np.arange(len(features))[:, None]
+        for _ in range(depth):
+            nodes = self.children[nodes, (features[rows, self.feature[nodes]] > self.threshold[nodes]).astype(int)]
+        return self.value[nodes]
+
+
+@dataclass(frozen=True, eq=False)
+class BoostedTrees(Trees):
+    bias: Array
+
+    @classmethod
+    def fit(cls, features: Array, labels: Array, weights: Array, directions: Sequence[int], seed: int) -> Self:
+        """A feature whose direction is 1 can only raise the probability, and one of -1 can only lower it."""
+        options = {"max_iter": 300, "learning_rate": 0.05, "max_features": 0.3, "l2_regularization": 1.0}
+        model = ensemble.HistGradientBoostingClassifier(
+            max_depth=BOOSTED_DEPTH, monotonic_cst=list(directions), early_stopping=False, random_state=seed, **options
+        ).fit(features, labels, weights)
+        trees = [tree.nodes for (tree,) in model._predictors]  # scikit-learn has no public way to them
+        sizes, nodes = list(map(len, trees)), np.concatenate(trees)
+        roots = np.cumsum([0, *sizes[:-1]])
+        below = np.repeat(roots, sizes)[:, None] + np.stack([nodes["left"], nodes["right"]], axis=1)
+        children = np.where(nodes["is_leaf"][:, None], np.arange(len(nodes))[:, None], below).astype(np.int32)
+        splits = nodes["feature_idx"].astype(np.int16), nodes["num_threshold"]
+        return cls(roots, *splits, children, nodes["value"], model._baseline_prediction.ravel())
+
+    def log_odds(self, features: Array) -> Floats:
+        return self.leaves(features, BOOSTED_DEPTH).sum(axis=1) + self.bias
+
+
+@dataclass(frozen=True, eq=False)
+class Forest(Trees):
     @classmethod
     def fit(cls, features: Array, labels: Array, seed: int) -> Self:
         model = ensemble.RandomForestClassifier(200, min_samples_leaf=3, max_depth=DEEPEST_TREE, random_state=seed)
@@ -130,11 +168,8 @@ class Forest(Estimator):
         )
 
     def __call__(self, features: Array) -> Floats:
-        features = features.astype(np.float32)  # as scikit-learn does before it compares
-        nodes, rows = np.tile(self.roots, (len(features), 1)), np.arange(len(features))[:, None]
-        for _ in range(DEEPEST_TREE):
-            nodes = self.children[nodes, (features[rows, self.feature[nodes]] > self.threshold[nodes]).astype(int)]
-        return self.value[nodes].mean(axis=1)
+        # scikit-learn, too, rounds to float32 before it compares.
+        return self.leaves(features.astype(np.float32), DEEPEST_TREE).mean(axis=1)
 
 
 @dataclass(frozen=True, eq=False)

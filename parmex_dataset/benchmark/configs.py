@@ -10,7 +10,7 @@ from parmex_metrics.core import LABEL_NAMES
 
 from ..construction import read_collection
 from ..construction.pairing import Rule, Splits, pair_up
-from . import gastronomy, release
+from . import gastronomy, release, stsb
 from .leak_free import leak_free
 from .sources import DATA, Files
 
@@ -82,6 +82,12 @@ CONFIGS = {
         _challenge,
         Features(**PAIR_FEATURES, kind=TEXT),
         caveat="The challenge suite is model-written and model-labelled. It is not PAR-MEX.",
+    ),
+    "stsb_es": Config(
+        ("stsb",),
+        stsb.splits,
+        Features(id=NUMBER, sentence1=TEXT, sentence2=TEXT, label=PAIR_FEATURES["label"], similarity=Value("float64")),
+        caveat="This is Spanish STS-B (Cer et al., 2017; translated by DeepL), not PAR-MEX.",
     ),
     "sample": Config(
         (), _sample, caveat="This is the small model-written sample, not PAR-MEX: its scores compare with no others."

@@ -33,8 +33,9 @@ def folder_name(source: str) -> str:
     return "{repository}-{commit}".format(**MANIFEST[source])
 
 
-def url(source: str, host: str = HOST) -> str:
-    return "{host}/{repository}/archive/{commit}.zip".format(host=host.rstrip("/"), **MANIFEST[source])
+def url(source: str, mirror: str | None = None) -> str:
+    host = mirror or MANIFEST[source].get("host", HOST)
+    return host.rstrip("/") + "/{repository}/archive/{commit}.zip".format(**MANIFEST[source])
 
 
 def local_folder() -> Path | None:
@@ -72,7 +73,7 @@ def _from_folder(source: str, root: Path, sources: tuple[str, ...]) -> Files:
 
 
 def _from_download(source: str, manager: DownloadManager, sources: tuple[str, ...]) -> Files:
-    address = url(source, os.environ.get("PARMEX_MIRROR") or HOST)
+    address = url(source, os.environ.get("PARMEX_MIRROR"))
     try:
         with failures.naming_full_disk("the download"):
             archive = Path(manager.download(address))

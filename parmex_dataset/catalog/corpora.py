@@ -1,4 +1,4 @@
-"""Opening a corpus: a config by name, or a folder that `build` or `export` wrote."""
+"""Opening a corpus: a config by name, a folder that `build` or `export` wrote, or a Hub dataset."""
 
 import logging
 import os
@@ -18,7 +18,7 @@ from parmex_metrics.support.files import StrPath
 from .. import benchmark
 from ..benchmark import CONFIGS
 from ..builder import CACHE_NAME, Parmex
-from . import storage
+from . import hub_datasets, storage
 
 logger = logging.getLogger("parmex")
 
@@ -56,7 +56,7 @@ def load(config: StrPath = "official", split: str | None = None) -> Any:
     """Open a corpus, downloading the authors' files the first time.
 
     Args:
-        config: A config's name, or a folder that `build` wrote.
+        config: A config's name, a folder that `build` wrote, or a Hub dataset of pairs as ORG/NAME or ORG/NAME:SUBSET.
         split: train, validation or test. By default, all that it has.
 
     Returns:
@@ -71,6 +71,8 @@ def load(config: StrPath = "official", split: str | None = None) -> Any:
         splits = _built(config)
     elif Path(config).is_dir():
         splits = storage.read(Path(config))
+    elif hub_datasets.is_hub_name(config):
+        splits = hub_datasets.read(str(config))
     else:
         raise ParmexError(f"{os.fspath(config)!r} is neither a corpus folder nor a config: {', '.join(CONFIGS)}.")
     if split is not None and split not in splits:
@@ -100,5 +102,7 @@ def name_of(config: StrPath) -> str:
     """What reports and cards call a corpus. A folder's path is its owner's business."""
     if isinstance(config, str) and config in CONFIGS:
         return config
+    if hub_datasets.is_hub_name(config) and not Path(config).exists():
+        return str(config)
     name = Path(config).resolve().name
     return f"./{name}" if name in CONFIGS else name  # or it would pass for ours

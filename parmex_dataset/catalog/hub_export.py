@@ -1,5 +1,6 @@
 """The whole dataset as a Hub repository."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,15 +9,27 @@ from huggingface_hub import DatasetCard
 from parmex_metrics import ParmexError
 from parmex_metrics.support import files
 
-from ..benchmark import CONFIGS
+from ..benchmark import CONFIGS, CorpusUnavailableError
 from . import storage
 from .corpora import load
 
+logger = logging.getLogger("parmex")
 
-def write_repository(root: Path, configs: Sequence[str] = tuple(CONFIGS), name: str = "parmex") -> None:
+
+def _within_reach() -> list[str]:
+    """Every config. But a copy of PAR-MEX's own files is enough to export PAR-MEX."""
+    try:
+        load("stsb_es")
+    except CorpusUnavailableError:
+        logger.warning("stsb_es cannot be reached, and is left out.")
+        return [config for config in CONFIGS if config != "stsb_es"]
+    return list(CONFIGS)
+
+
+def write_repository(root: Path, configs: Sequence[str] | None = None, name: str = "parmex") -> None:
     text = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
     card = DatasetCard(text.replace('load_dataset("parmex"', f'load_dataset("{name}"'))
-    storage.write(root, {config: load(config) for config in configs}, card)
+    storage.write(root, {config: load(config) for config in configs or _within_reach()}, card)
 
 
 def export(out: files.StrPath = "parmex", configs: Sequence[str] | None = None) -> Path:
@@ -35,5 +48,5 @@ def export(out: files.StrPath = "parmex", configs: Sequence[str] | None = None) 
     if unknown := [config for config in configs or () if config not in CONFIGS]:
         raise ParmexError(f"There is no config {unknown[0]!r}. There are: {', '.join(CONFIGS)}.")
     with files.atomic_folder(out) as root:
-        write_repository(root, configs or tuple(CONFIGS))
+        write_repository(root, configs)
     return Path(out)

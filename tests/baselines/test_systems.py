@@ -17,6 +17,7 @@ from parmex_baselines.base import registry
 from parmex_baselines.base.inputs import as_pairs
 from parmex_baselines.base.system import Context
 from parmex_baselines.features import linguistics
+from parmex_baselines.systems.cascade import examples
 from parmex_baselines.systems.teams.adversarial import UNLABELLED, Adversarial
 from parmex_dataset.documents.normalisation import identity
 from parmex_metrics import ParmexError
@@ -27,6 +28,8 @@ VARIANTS = [
     ("tfidf", {}),
     ("lexical", {}),
     ("align", {}),
+    ("rewrite", {}),
+    ("meaning", {}),
     ("beto", QUICK),
     ("tage", QUICK | {"clean_epochs": 0.5}),
     ("gan-bert", QUICK),
@@ -60,9 +63,11 @@ def test_every_system_is_tried_below():
 
 @pytest.mark.parametrize(("name", "settings"), VARIANTS, ids=str)
 def test_a_reloaded_system_gives_the_same_probabilities(
-    name, settings, sample, tiny, translator, spacy_model, tmp_path
+    name, settings, sample, tiny, tiny_inference, translator, spacy_model, tmp_path, monkeypatch
 ):
-    models = {"model": tiny, "translator": translator, "back_translator": translator}
+    written = examples.written
+    monkeypatch.setattr(examples, "written", lambda seed: written(seed)[::10])
+    models = {"model": tiny, "inference_model": tiny_inference, "translator": translator, "back_translator": translator}
     known = registry.system_class(name).Settings.names()
     system = parmex_baselines.create(name, **{key: value for key, value in models.items() if key in known}, **settings)
     first, second = features.sides(sample["test"][:60])
@@ -208,3 +213,16 @@ def test_a_manifest_cannot_name_anything_but_our_own(lexical, tmp_path, change, 
 def test_bad_sentences_are_named(lexical, first, second, message):
     with pytest.raises(ParmexError, match=message):
         parmex_baselines.load(lexical).score(first, second)
+
+
+def test_boosted_trees_answer_as_scikit_learns_do(monkeypatch):
+    fitted, fit = [], ensemble.HistGradientBoostingClassifier.fit
+    monkeypatch.setattr(
+        ensemble.HistGradientBoostingClassifier, "fit", lambda *given: fitted.append(fit(*given)) or fitted[0]
+    )
+    rng = np.random.default_rng(0)
+    known, new = rng.normal(size=(2, 400, 4))
+    labels = known[:, 0] * known[:, 1] - known[:, 2] > rng.normal(size=400)
+    trees = estimators.BoostedTrees.fit(known, labels, rng.uniform(0.5, 2, 400), [0, 0, -1, 0], seed=0)
+    assert trees.log_odds(new) == pytest.approx(fitted[0].decision_function(new))
+    assert (trees.log_odds(new + np.array([0, 0, 1, 0])) <= trees.log_odds(new)).all()

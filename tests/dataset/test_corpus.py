@@ -1,5 +1,7 @@
 import json
+import shutil
 
+import pandas as pd
 import pytest
 from huggingface_hub import DatasetCard
 
@@ -127,3 +129,22 @@ print(datasets.load_dataset("parmex", "leak_free")["test"].features["label"].nam
     out = python("-c", WITHOUT_PARMEX + code, cwd=tmp_path, HF_DATASETS_CACHE=str(tmp_path / "cache")).stdout
     assert out.splitlines() == [f"{list(CONFIGS)} {{'train': 7382, 'validation': 97, 'test': 2819}}", "['NP', 'P']"]
     assert DatasetCard.load(tmp_path / "parmex" / "README.md").data.language == ["es"]
+
+
+def test_spanish_stsb_keeps_the_clear_pairs(upstream, parmex):
+    [folder] = upstream.glob("stsb-multi-mt-*")
+    for split, name in (("train", "train"), ("validation", "dev"), ("test", "test")):
+        source = pd.read_csv(folder / "data" / f"stsb-es-{name}.csv", names=["a", "b", "score"], keep_default_na=False)
+        clear, pairs = source.query("score >= 4 or score <= 3"), catalog.load_pairs("stsb_es", split)
+        assert pairs["sentence2"].tolist() == clear["b"].tolist()
+        assert pairs["label"].tolist() == (clear["score"] >= 4).tolist()
+    assert "Spanish STS-B" in parmex("run", "--config", "stsb_es", "--system", "tfidf").out
+    assert "stsb_es" in parmex("audit", "stsb_es").out
+
+
+def test_a_copy_of_parmex_alone_is_enough_to_export_it(upstream, parmex, tmp_path, monkeypatch):
+    shutil.copytree(
+        upstream, tmp_path / "own", ignore=shutil.ignore_patterns("stsb-multi-*"), copy_function=shutil.copyfile
+    )
+    monkeypatch.setenv("PARMEX_SOURCE", str(tmp_path / "own"))
+    assert "stsb_es cannot be reached" in parmex("export").err and (tmp_path / "parmex" / "official").is_dir()

@@ -2,6 +2,7 @@ import json
 import shutil
 
 import huggingface_hub
+import pandas as pd
 import pytest
 import transformers
 from huggingface_hub import ModelCard
@@ -166,3 +167,33 @@ def test_a_rejection_gives_the_hubs_reason_and_advises_no_retry(parmex, hub, pat
     hub.failure = path, 400
     message = parmex("publish", "--to", "org", code=2).err
     assert "refused Bearer ***" in message and "again" not in message
+
+
+def test_any_hub_dataset_of_pairs_is_a_config(hub, sample, tmp_path):
+    def parquet(frame):
+        return frame.rename(columns={"sentence1": "text_a", "sentence2": "text_b"}).to_parquet(index=False)
+
+    train, test = (sample[split][["sentence1", "sentence2", "label"]] for split in ("train", "test"))
+    gaps = pd.DataFrame({"sentence1": ["NS", ""], "sentence2": "algo", "label": 1})
+    splits = {"train": train, "dev": train.assign(label=-1), "test": pd.concat([gaps, test])}
+    files = {f"es/{split}.parquet": parquet(frame) for split, frame in splits.items()}
+    files |= {"scores/test.parquet": parquet(test.assign(label=3.5))}
+    card = "---\nconfigs:\n" + "".join(f"- config_name: {name}\n  data_dir: {name}\n" for name in ("es", "scores"))
+    hub.create("datasets/org/pairs", False).commit("main", files | {"README.md": f"{card}---\n".encode()})
+    code = """import datasets, sys, parmex_cli
+datasets.config.USE_PARQUET_EXPORT = False
+for config in sys.argv[1:]:
+    parmex_cli.main(["run", "--system", "tfidf", "--format", "json", "--config", config])"""
+    cold = {name: str(tmp_path / name) for name in ("HF_HOME", "HF_HUB_CACHE", "HF_DATASETS_CACHE")}
+    configs = "org/pairs:es", "org/pairs", "org/pairs:scores", "org/absent"
+    done = python("-c", code, *configs, cwd=tmp_path, HF_ENDPOINT=hub.url, HF_HUB_DISABLE_XET="1", **cold)
+    report, expected = json.loads(done.stdout), parmex_baselines.run("tfidf", config="sample")
+    assert (report["data"]["config"], report["data"]["pairs"]) == ("org/pairs:es", len(test))
+    assert report["systems"]["tfidf"]["f1"] == expected.systems["tfidf"]["f1"]
+    for message in (
+        "2 for a missing sentence",
+        "['es', 'scores']",
+        "label '3.5' means neither",
+        "'org/absent' is neither",
+    ):
+        assert message in done.stderr

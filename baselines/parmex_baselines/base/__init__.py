@@ -1,23 +1,27 @@
 """What every system is: `System`, its settings, the registry, saving, and cards."""
 
 from .cards import About, model_card
-from .comparison import Comparison
+from .comparison import Comparison, Relation
 from .inputs import as_pairs, as_sentences
 from .passages import SENTENCE_WORDS
 from .registry import create
-from .settings import MINILM, Settings
+from .settings import MDEBERTA, MEGABYTES, MINILM, PINNED, Settings
 from .storage import MANIFEST, read_manifest
 from .system import PAIRS_AT_ONCE, Context, Judge, System
 
 __all__ = [
     "MANIFEST",
+    "MDEBERTA",
+    "MEGABYTES",
     "MINILM",
     "PAIRS_AT_ONCE",
+    "PINNED",
     "SENTENCE_WORDS",
     "About",
     "Comparison",
     "Context",
     "Judge",
+    "Relation",
     "Settings",
     "System",
     "as_pairs",

@@ -33,14 +33,20 @@ class About:
     authors: str | None = None
     differences: str | None = None
     limits: str = OVERLAP_LIMIT
+    domain: str = DOMAIN_LIMIT
+    terms: str | None = None  # of use, where what it learnt from has any
 
 
-def _base_model(manifest: dict[str, Any]) -> str | None:
-    """A Hub id. A folder such as models/bert looks like one, but has a hash of its weights for a revision."""
-    name = manifest["model"] or ""
+def _is_hub_id(name: str, manifest: dict[str, Any]) -> bool:
+    """A folder such as models/bert looks like one, but has a hash of its weights for a revision."""
     revision = manifest["revisions"].get(name)
     is_folder = revision.startswith("sha256:") if revision else os.path.isdir(name)  # noqa: PTH112  (it never raises)
-    return name if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII) and not is_folder else None
+    return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII)) and not is_folder
+
+
+def _base_model(manifest: dict[str, Any]) -> str | list[str] | None:
+    names = [name for name in (manifest["model"] or "").split(" + ") if _is_hub_id(name, manifest)]
+    return names if len(names) > 1 else next(iter(names), None)
 
 
 def _eval_results(evaluations: list[dict[str, Any]], dataset: str) -> Iterator[EvalResult]:
@@ -51,7 +57,7 @@ def _eval_results(evaluations: list[dict[str, Any]], dataset: str) -> Iterator[E
                 yield EvalResult(
                     task_type="text-classification",
                     dataset_type=dataset if ours else "custom",
-                    dataset_name="PAR-MEX" if ours else evaluation["config"],
+                    dataset_name="PAR-MEX" if ours and evaluation["config"] != "stsb_es" else evaluation["config"],
                     dataset_config=evaluation["config"],
                     dataset_split=evaluation["split"],
                     dataset_revision=evaluation["revision"],
@@ -118,7 +124,8 @@ def model_card(about: About, manifest: dict[str, Any], address: str, dataset: st
         "## Use": _snippet(address, in_pipeline),
         "## Scores": layout.as_markdown(scores or ["It was not scored: its data had no held-out split."]),
         "## Training": layout.as_markdown(training),
-        "## Limits": layout.as_markdown([about.limits, DOMAIN_LIMIT]),
+        "## Limits": layout.as_markdown([about.limits, about.domain]),
     }
+    chapters |= {"## Terms": layout.as_markdown([about.terms])} if about.terms else {}
     body = "\n\n".join(f"{title}\n\n{text}" for title, text in chapters.items())
     return ModelCard(f"---\n{header.to_yaml()}\n---\n\n{body}\n")

@@ -1,12 +1,32 @@
 """The verdict on one pair, with its evidence."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from parmex_dataset.documents import words
 from parmex_metrics.core import THRESHOLD
 from parmex_metrics.support import layout
 
 from ..features import stem, stems
+
+
+class Relation(StrEnum):
+    SAME = "same"
+    FIRST_SAYS_MORE = "first says more"
+    SECOND_SAYS_MORE = "second says more"
+    CONTRADICTION = "contradiction"
+    UNRELATED = "unrelated"
+    DIFFERENT = "different"  # without the inference model, or for a long text, there is no telling how
+
+
+RELATIONS_IN_WORDS: dict[str, str] = {
+    Relation.SAME: "They say the same.",
+    Relation.FIRST_SAYS_MORE: "The first says more than the second.",
+    Relation.SECOND_SAYS_MORE: "The second says more than the first.",
+    Relation.CONTRADICTION: "They are in contradiction.",
+    Relation.UNRELATED: "They are unrelated: neither follows from the other, nor contradicts it.",
+    Relation.DIFFERENT: "They say different things.",
+}
 
 
 @dataclass(frozen=True)
@@ -18,12 +38,15 @@ class Comparison:
         unmatched1: The words of the first sentence that found no counterpart.
         unmatched2: Those of the second.
         reasons: The signs of a changed meaning for which the pair was refused.
+        relation: From `meaning` alone: same, first says more, second says more, contradiction or unrelated. Where it
+            cannot tell how they differ, as with `fast` or long texts, different.
     """
 
     probability: float
     unmatched1: list[str]
     unmatched2: list[str]
     reasons: tuple[str, ...] = ()
+    relation: str | None = None
 
     @property
     def is_paraphrase(self) -> bool:
@@ -32,6 +55,7 @@ class Comparison:
 
     def __str__(self) -> str:
         lines = [f"{'Paraphrase' if self.is_paraphrase else 'Not a paraphrase'} (probability {self.probability:.3f})"]
+        lines += [RELATIONS_IN_WORDS[self.relation]] if self.relation else []
         for place, unmatched in (("first", self.unmatched1), ("second", self.unmatched2)):
             lines.append(f"Words of the {place} sentence with no counterpart: {', '.join(unmatched) or '(none)'}")
         if self.reasons:

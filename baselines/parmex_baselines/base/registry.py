@@ -1,21 +1,22 @@
 """The systems by name. A system's module is imported only when it is asked for."""
 
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from parmex_metrics import ParmexError
 from parmex_metrics.support import extras
 
+from .storage import SHIPPED
 from .system import System
 
 __all__ = ["SHIPPED", "SYSTEMS", "create", "system_class"]
 
-SHIPPED = Path(__file__).parents[1] / "data" / "align"  # the trained `align` that comes with the package
 # name: (module and class, the extras that it needs)
 SYSTEMS = {
     "tfidf": ("tfidf.Tfidf", ()),
     "lexical": ("lexical.Lexical", ()),
+    "meaning": ("cascade.meaning.Meaning", ("neural",)),
+    "rewrite": ("cascade.rewrite.Rewrite", ("neural",)),
     "align": ("align.system.Align", ("neural",)),
     "beto": ("beto.Beto", ("neural",)),
     "tage": ("teams.tage.Tage", ("neural",)),
@@ -40,7 +41,7 @@ def create(name: str, *, device: str | None = None, **settings: Any) -> System:
     """Make an untrained system.
 
     Args:
-        name: tfidf, lexical, align, beto, tage, tu-par, gan-bert, abu, frscic or uc3m.
+        name: meaning, rewrite, tfidf, lexical, align, beto, tage, tu-par, gan-bert, abu, frscic or uc3m.
         device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
         settings: Those of that system, such as `seed`, `model` or `epochs`.
 

@@ -9,6 +9,9 @@ from typing import Any, Literal, Self, get_args, get_origin, get_type_hints
 from parmex_metrics import ParmexError
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MDEBERTA = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+PINNED = {MINILM: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", MDEBERTA: "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c"}
+MEGABYTES = {MINILM: 480, MDEBERTA: 580}
 MAY_BE_ZERO = {"seed", "clean_epochs", "drop_positives", "unlabelled_share", "augment"}
 BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 

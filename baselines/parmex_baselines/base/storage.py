@@ -18,7 +18,9 @@ FORMAT_VERSION = 2
 MANIFEST = "parmex.json"
 ARRAYS = "parmex.safetensors"
 FIELDS = {"system": str, "settings": dict, "run": dict, "parts": dict, "features": dict, "revisions": dict}
-FORMAT_1_FEATURES = Path(__file__).parents[1] / "data" / "format-1-features.json"
+DATA = Path(__file__).parents[1] / "data"
+SHIPPED = {name: DATA / name for name in ("meaning", "rewrite", "align")}  # trained, in the package
+FORMAT_1_FEATURES = DATA / "format-1-features.json"
 FORMAT_1_MINILM = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 
 

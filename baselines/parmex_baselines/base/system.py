@@ -4,7 +4,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -21,7 +21,7 @@ from parmex_metrics.support import files
 from .. import features
 from ..estimators import Array, Estimator
 from . import cards, contamination, passages, storage
-from .comparison import Comparison, unshared_words
+from .comparison import Comparison, Relation, unshared_words
 from .inputs import as_pairs, as_sentences
 from .settings import Settings
 
@@ -57,6 +57,7 @@ class System(ABC):
     about: ClassVar[cards.About]
     Settings: ClassVar[type[Any]] = Settings
     keeps_case: ClassVar[bool] = False
+    _names_relations: ClassVar[bool] = False
 
     def __init__(self, *, device: str | None = None, **settings: Any) -> None:
         self.settings = self.Settings.of(self.name, settings)
@@ -90,6 +91,13 @@ class System(ABC):
 
     def _use_onnx(self) -> None:
         raise ParmexError("The onnx back end is only for align.")
+
+    def _fast(self) -> Self:
+        raise ParmexError("--fast is only for meaning and rewrite, whose inference model it leaves out.")
+
+    def _related(self, sentences1: list[str], sentences2: list[str]) -> Array:
+        """Like `score`, as records of the probability and the relation."""
+        raise NotImplementedError
 
     def _columns(self, group: str, features: Mapping[str, Any]) -> Array:
         """Named features as a matrix, in the order that training saw, whatever is added or moved in later releases."""
@@ -161,6 +169,14 @@ class System(ABC):
         if not self.run:
             raise ParmexError(f"{self.name} is not trained: call fit, or load a saved system.")
 
+    def _checked(self, sentences1: Iterable[str], sentences2: Iterable[str]) -> tuple[list[str], list[str]]:
+        self._check_ready()
+        first = as_sentences(sentences1, "sentence1", self.keeps_case)
+        second = as_sentences(sentences2, "sentence2", self.keeps_case)
+        if len(first) != len(second):
+            raise ParmexError(f"There are {len(first)} first sentences and {len(second)} second ones.")
+        return first, second
+
     def score(self, sentences1: Iterable[str], sentences2: Iterable[str]) -> Floats:
         """Judge pairs of sentences.
 
@@ -175,11 +191,7 @@ class System(ABC):
         Raises:
             ParmexError: The system is not trained, the lengths differ, or a sentence is empty, too long or not text.
         """
-        self._check_ready()
-        first = as_sentences(sentences1, "sentence1", self.keeps_case)
-        second = as_sentences(sentences2, "sentence2", self.keeps_case)
-        if len(first) != len(second):
-            raise ParmexError(f"There are {len(first)} first sentences and {len(second)} second ones.")
+        first, second = self._checked(sentences1, sentences2)
         blocks = (slice(start, start + PAIRS_AT_ONCE) for start in range(0, len(first), PAIRS_AT_ONCE))
         return np.concatenate([np.empty(0), *(self._judge(first[block], second[block]) for block in blocks)])
 
@@ -196,10 +208,12 @@ class System(ABC):
         Raises:
             ParmexError: The system is not trained, or a sentence is empty, too long or not text.
         """
-        self._check_ready()
-        [first] = as_sentences([sentence1], "sentence1", self.keeps_case)
-        [second] = as_sentences([sentence2], "sentence2", self.keeps_case)
-        return System._compare(self, first, second) if self._in_pieces(first, second) else self._compare(first, second)
+        [first], [second] = self._checked([sentence1], [sentence2])
+        if not self._in_pieces(first, second):
+            return self._compare(first, second)
+        found = System._compare(self, first, second)
+        relation = Relation.SAME if found.is_paraphrase else Relation.DIFFERENT
+        return replace(found, relation=relation.value) if self._names_relations else found
 
     @contextmanager
     def _indexed(self, sentences: list[str]) -> Iterator[tuple[Array, Judge]]:
@@ -220,7 +234,8 @@ class System(ABC):
             ParmexError: The system is not one that parmex trained, or the folder holds other files.
         """
         with files.atomic_folder(folder) as root:
-            self.write(root, Path(folder).as_posix())
+            is_shipped = Path(folder).resolve() in (own.resolve() for own in storage.SHIPPED.values())
+            self.write(root, self.name if is_shipped else Path(folder).as_posix())
 
     def write(self, root: Path, address: str) -> None:
         """Write the system's files, without the checks and the hashes that `save` adds.

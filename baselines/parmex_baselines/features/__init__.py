@@ -1,6 +1,6 @@
 """Lexical and linguistic measures of a pair. Nothing here needs torch."""
 
-from .pairs import Pairs, dissimilar_positives, folds, ranked, sentences_of, sides
+from .pairs import Pairs, dissimilar_positives, folds, paired_anew, ranked, sentences_of, sides
 from .terms import character_grams, counts, fit_idf, sketches, stem, stems, tfidf, unit, word_grams, word_weights
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "fit_idf",
     "folds",
     "linguistics",
+    "paired_anew",
     "ranked",
     "sentences_of",
     "sides",

@@ -1,16 +1,21 @@
-"""What needs torch: devices, pretrained models, encoders, translation and the Trainer."""
+"""What needs torch: devices, pretrained models, encoders, the inference model, translation and the Trainer."""
 
-from .encoder import Encoder, batches_by_length, word_spans
+from .encoder import Encoder, TwoDepthEncoder, batches_by_length, word_spans
+from .inference import VERDICTS, InferenceModel, Inferences
 from .onnx_encoder import OnnxEncoder
 from .translation import TO_ENGLISH, TO_SPANISH, Translator
 from .vector_store import stored_vectors
 
 __all__ = [
     "Encoder",
+    "InferenceModel",
+    "Inferences",
     "OnnxEncoder",
     "TO_ENGLISH",
     "TO_SPANISH",
     "Translator",
+    "TwoDepthEncoder",
+    "VERDICTS",
     "batches_by_length",
     "devices",
     "pretrained",

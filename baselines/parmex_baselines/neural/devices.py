@@ -6,7 +6,7 @@ import torch
 
 from parmex_metrics import ParmexError
 
-__all__ = ["choose_device", "fastest_precision", "has_native_bf16"]
+__all__ = ["choose_device", "fastest_precision", "fastest_type", "has_native_bf16"]
 
 
 def _best_kind() -> str:
@@ -36,6 +36,10 @@ def has_native_bf16(device: torch.device) -> bool:
     return any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
-def fastest_precision(device: torch.device) -> torch.autocast:
+def fastest_type(device: torch.device) -> torch.dtype:
     """For prediction. A GPU is fast enough in float32, where a verdict does not depend on the batch around it."""
-    return torch.autocast("cpu", torch.bfloat16, enabled=device.type == "cpu" and has_native_bf16(device))
+    return torch.bfloat16 if device.type == "cpu" and has_native_bf16(device) else torch.float32
+
+
+def fastest_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast("cpu", torch.bfloat16, enabled=fastest_type(device) == torch.bfloat16)

@@ -31,6 +31,15 @@ def batches_by_length(lengths: Sequence[int], device: torch.device) -> Iterator[
         yield batch
 
 
+def padded(rows: Sequence[Sequence[int]], padding: int | None) -> tuple[torch.Tensor, torch.Tensor]:
+    """Token ids of one length, and the mask of the real ones."""
+    lengths = np.array(list(map(len, rows)))
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids = np.full(mask.shape, padding or 0)
+    ids[mask] = np.concatenate(rows)
+    return torch.from_numpy(ids), torch.from_numpy(mask).long()
+
+
 def word_spans(sentence: str) -> list[tuple[int, int]]:
     """A sentence without letters or digits counts as one word."""
     return [match.span() for match in WORD.finditer(sentence)] or [(0, len(sentence))]
@@ -70,33 +79,48 @@ class Encoder:
         )
         windows = encoded["input_ids"]
         for batch in batches_by_length([len(ids) for ids in windows], self.device):
-            lengths = np.array([len(windows[index]) for index in batch])
-            mask = np.arange(lengths.max()) < lengths[:, None]
-            ids = np.full(mask.shape, self.tokenizer.pad_token_id or 0)
-            ids[mask] = np.concatenate([windows[index] for index in batch])
-            states = self._hidden(torch.from_numpy(ids), torch.from_numpy(mask).long())
-            for index, vectors, length in zip(batch, states, lengths):
+            states = self._hidden(*padded([windows[index] for index in batch], self.tokenizer.pad_token_id))
+            for index, vectors in zip(batch, states):
                 spans = np.array(encoded["offset_mapping"][index])
-                yield encoded["overflow_to_sample_mapping"][index], vectors[:length], spans
+                yield encoded["overflow_to_sample_mapping"][index], vectors[: len(spans)], spans
 
     def sentences(self, sentences: Sequence[str]) -> Array:
         """Unit vectors: the mean of the tokens. Each distinct sentence is encoded once."""
         distinct = {sentence: index for index, sentence in enumerate(dict.fromkeys(sentences))}
         sums = np.zeros((len(distinct), self.width), np.float32)
         for index, vectors, _ in self._windows(list(distinct)):
-            sums[index] += vectors.sum(axis=0)
+            sums[index] += vectors[:, -self.width :].sum(axis=0)
         return unit(sums)[[distinct[sentence] for sentence in sentences]]
 
     def words(self, sentences: Sequence[str]) -> list[Array]:
         """For each sentence, a row for each of its `word_spans`: the mean of the word's subwords."""
+        return self.read(sentences)[0]
+
+    def read(self, sentences: Sequence[str]) -> tuple[list[Array], Array]:
+        """What `words` and `sentences` give, from one pass."""
+        wholes = np.zeros((len(sentences), self.width), np.float32)
         spans = [np.array(word_spans(sentence)) for sentence in sentences]
         sums = [np.zeros((len(own), self.width), np.float32) for own in spans]
         counts = [np.zeros((len(own), 1), np.float32) for own in spans]
         for index, vectors, tokens in self._windows(sentences):
+            wholes[index] += vectors[:, -self.width :].sum(axis=0)
             overlap = (tokens[:, 0] < spans[index][:, 1:]) & (tokens[:, 1] > spans[index][:, :1])
             words, members = np.nonzero(overlap)
             touched, starts = np.unique(words, return_index=True)
             if len(touched):
-                sums[index][touched] += np.add.reduceat(vectors[members], starts)
+                sums[index][touched] += np.add.reduceat(vectors[members, : self.width], starts)
                 counts[index] += overlap.sum(axis=1, keepdims=True)
-        return [total / count.clip(1) for total, count in zip(sums, counts)]
+        return [total / count.clip(1) for total, count in zip(sums, counts)], unit(wholes)
+
+
+class TwoDepthEncoder(Encoder):
+    """Words from `depth`, where they are still themselves, and sentences from the last layer, as they were trained."""
+
+    def __init__(self, name: str, revisions: dict[str, str], device: str | None, depth: float) -> None:
+        super().__init__(name, revisions, device)
+        self.word_layer = max(1, round(min(depth, 1) * self.model.config.num_hidden_layers))
+
+    def _hidden(self, ids: torch.Tensor, mask: torch.Tensor) -> Array:
+        with torch.inference_mode(), devices.fastest_precision(self.device):
+            output = self.model(ids.to(self.device), mask.to(self.device), output_hidden_states=True)
+        return torch.cat([output.hidden_states[self.word_layer], output.last_hidden_state], 2).float().cpu().numpy()

@@ -16,6 +16,7 @@ from parmex_metrics import ParmexError
 from parmex_metrics.support import failures, files
 
 __all__ = [
+    "announce",
     "load",
     "loading",
     "max_tokens",
@@ -25,6 +26,8 @@ __all__ = [
     "save_tokenizer",
     "warn_of_cuts",
 ]
+
+WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
 
 
 @contextmanager
@@ -59,6 +62,17 @@ def loading(name: str, flag: str = "--model") -> Iterator[None]:
 def load(loader: Any, name: str, flag: str = "--model", **options: Any) -> Any:
     with loading(name, flag):
         return loader.from_pretrained(name, trust_remote_code=False, **options)
+
+
+def announce(name: str, revision: str | None, megabytes: int | None) -> None:
+    """Say what is about to be downloaded. The Hub's client then shows the progress."""
+    if Path(name).is_dir() or huggingface_hub.is_offline_mode():
+        return
+    with loading(name):
+        cached = [huggingface_hub.try_to_load_from_cache(name, file, revision=revision) for file in WEIGHT_FILES]
+    if not any(isinstance(path, str) for path in cached):
+        size = f" ({megabytes} MB)" if megabytes else ""
+        logging.getLogger("parmex").warning(f"{name}{size} will be downloaded from the Hugging Face Hub, once.")
 
 
 def pinned(name: str, revisions: dict[str, str], flag: str = "--model") -> str | None:

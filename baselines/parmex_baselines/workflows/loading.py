@@ -50,8 +50,10 @@ def saved_system(folder: Path, device: str | None = None) -> System:
 
 
 def _open(model: str, device: str | None, positive_label: str | None) -> System:
-    if model == "align":  # ./align names a folder
-        return saved_system(registry.SHIPPED, device)
+    # ./align names a folder. The other names came later, so a user's model of that name still comes first.
+    own_files = (Path(model, name).is_file() for name in (MANIFEST, "config.json", "modules.json"))
+    if model == "align" or (model in registry.SHIPPED and not any(own_files)):
+        return saved_system(registry.SHIPPED[model], device)
     if model in registry.SYSTEMS and not Path(model).is_dir():
         raise ParmexError(f"{model} must be trained first: parmex train {model} --out runs/{model}")
     errors: list[Exception] = []
@@ -76,16 +78,18 @@ def load(
     positive_label: str | None = None,
     config: files.StrPath = "official",
     backend: str = "torch",
+    fast: bool = False,
 ) -> System:
     """Open a model as a system.
 
     Args:
-        model: "align"; the folder or Hub id of a saved system, a pair classifier or a sentence encoder; a `System`; or
-            a function from two lists of sentences to scores.
+        model: "meaning", "rewrite" or "align", which ship trained; the folder or Hub id of a saved system, a pair
+            classifier or a sentence encoder; a `System`; or a function from two lists of sentences to scores.
         device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
         positive_label: A pair classifier's class for paraphrases, where its labels do not say.
         config: The corpus on whose training split an encoder's or a function's threshold is fitted.
         backend: torch, or onnx to run align in ONNX Runtime on a CPU.
+        fast: For meaning and rewrite: leave the inference model out, for large jobs, at some loss of accuracy.
 
     Returns:
         The system, ready to score.
@@ -102,6 +106,7 @@ def load(
         system.device = device
     if positive_label is not None and (system is model or not isinstance(system, external.PairClassifier)):
         logger.warning(UNUSED_LABEL.format(name=model if isinstance(model, (str, os.PathLike)) else "this system"))
+    system = system._fast() if fast else system
     if backend == "onnx":
         system._use_onnx()
     if isinstance(system, external.Function) and not system.run:

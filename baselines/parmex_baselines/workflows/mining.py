@@ -122,6 +122,7 @@ def mine(
     device: str | None = None,
     positive_label: str | None = None,
     backend: str = "torch",
+    fast: bool = False,
 ) -> Mined:
     """Find the paraphrases within one text file or folder, or between two.
 
@@ -135,6 +136,7 @@ def mine(
         device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
         positive_label: A pair classifier's class for paraphrases, where its labels do not say.
         backend: torch, or onnx to run align in ONNX Runtime on a CPU.
+        fast: For meaning and rewrite: leave the inference model out, for large jobs, at some loss of accuracy.
 
     Returns:
         The pairs of sentences, and of files.
@@ -157,7 +159,7 @@ def mine(
     sides = [side.drop(columns="side") for _, side in places.groupby("side")]
     if len(sides) < len(paths):
         raise ParmexError(f"{first} and {second} hold the same files. Give one of them to look within it.")
-    system = load(model, device=device, positive_label=positive_label, backend=backend)
+    system = load(model, device=device, positive_label=positive_label, backend=backend, fast=fast)
     with system._indexed(places.drop_duplicates("text")["sentence"].tolist()) as (vectors, judge):
         found = _search(vectors, judge, [side["text"].unique() for side in sides], neighbours, threshold)
     pairs = _occurrences(found, sides[0], sides[-1], within=len(sides) == 1)

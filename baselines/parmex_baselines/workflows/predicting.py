@@ -86,6 +86,22 @@ def _survey(table: Table, skip_empty: bool) -> _Survey:
     return _Survey(rows, pa.schema([*fields, ("label", pa.int64()), ("probability", pa.float64())]))
 
 
+def _with_relation(schema: pa.Schema) -> pa.Schema:
+    free = "relation"
+    while free in schema.names:
+        free = f"input_{free}"
+    kept = [field.with_name(free) if field.name == "relation" else field for field in schema]
+    return pa.schema([*kept, ("relation", pa.string())])
+
+
+def _answers(system: System, first: list[str], second: list[str]) -> list[list[Any]]:
+    """The label and probability of each pair, and its relation if the system names one."""
+    judge = system._related if system._names_relations else system.score
+    found: Any = processes.shared_scores(judge, first, second, system.device)
+    scores, *more = (found["probability"], found["relation"]) if system._names_relations else (found,)
+    return [[int(p >= THRESHOLD), p, *rest] for p, *rest in zip(rounded(scores).tolist(), *more)]
+
+
 def _judged(system: System, table: Table, survey: _Survey) -> Iterator[list[Any]]:
     places, id_at = [table.require(role) for role in SENTENCES], table.find("id")
     adds_id, done, seen = len(survey.schema) > len(table.header) + 2, 0, 0
@@ -97,12 +113,11 @@ def _judged(system: System, table: Table, survey: _Survey) -> Iterator[list[Any]
             }
             pairs = {n: pair for n, pair in pairs.items() if not any(map(is_blank, pair))}
             first, second = ([pair[side] for pair in pairs.values()] for side in (0, 1))
-            scores = processes.shared_scores(system.score, first, second, system.device)
             seen += contamination.count_seen(system.trained_on, first, second)
-            answers = {n: [int(p >= THRESHOLD), p] for n, p in zip(pairs, rounded(scores).tolist())}
+            answers = dict(zip(pairs, _answers(system, first, second)))
             for n, (_, row) in enumerate(block):
                 own_id = [done + n + 1 if id_at is None else row[id_at]] if adds_id else []
-                yield [*own_id, *row, *answers.get(n, [None, None])]
+                yield [*own_id, *row, *answers.get(n, [None] * (2 + system._names_relations))]
             done += len(block)
             bar.update(len(block))
     for warning in contamination.warnings(system.name, seen, done):
@@ -132,8 +147,9 @@ def predict(
     device: str | None = None,
     positive_label: str | None = None,
     backend: str = "torch",
+    fast: bool = False,
 ) -> int:
-    """Write each row of a file or a split with `id`, `label` and `probability`.
+    """Write each row of a file or a split with `id`, `label` and `probability`. `meaning` adds `relation`.
 
     Args:
         model: Whatever `load` takes.
@@ -149,6 +165,7 @@ def predict(
         device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
         positive_label: A pair classifier's class for paraphrases, where its labels do not say.
         backend: torch, or onnx to run align in ONNX Runtime on a CPU.
+        fast: For meaning and rewrite: leave the inference model out, for large jobs, at some loss of accuracy.
 
     Returns:
         The number of rows written.
@@ -170,11 +187,13 @@ def predict(
         tables.check_output(out, rows=survey.rows, submission=True)
     for note in table.notes:
         logger.warning(note)
-    system = load(model, device=device, positive_label=positive_label, backend=backend, config=config or "official")
+    options: dict[str, Any] = {"device": device, "positive_label": positive_label, "backend": backend, "fast": fast}
+    system = load(model, config=config or "official", **options)
+    schema = _with_relation(survey.schema) if system._names_relations else survey.schema
     with source() as table:
         rows = _judged(system, table, survey)
         if processes.is_main():
-            tables.write_rows(out, survey.schema, rows)
+            tables.write_rows(out, schema, rows)
         else:
             deque(rows, maxlen=0)
     return survey.rows

@@ -52,13 +52,18 @@ def _names(systems: Sequence[Model]) -> list[str]:
     return names
 
 
+def _runs_as_shipped(name: str, data: Data) -> bool:
+    """`meaning` answers one question on any text, so it is not trained again for a config."""
+    return name == "meaning" or (name in registry.SHIPPED and "train" not in data.splits)
+
+
 def _untrained(
     models: Mapping[str, Model], data: Data, device: str | None, settings: Mapping[str, Any]
 ) -> dict[str, System]:
     """The systems named from the registry, each with those of the settings that it has."""
     systems, used = {}, {"seed"}
     for name, model in models.items():
-        if isinstance(model, str) and model in registry.SYSTEMS and (model != "align" or "train" in data.splits):
+        if isinstance(model, str) and model in registry.SYSTEMS and not _runs_as_shipped(model, data):
             own = {
                 key: value for key, value in settings.items() if key in registry.system_class(model).Settings.names()
             }
@@ -96,6 +101,7 @@ def run(
 
     Args:
         systems: Names for `create`, or whatever `load` takes. A dictionary gives each its name in the report.
+            "meaning" is the shipped one, and is not trained again.
         config: A config's name, or a folder that `build` wrote. By default, official, or the sample if the corpus
             cannot be reached.
         split: The one to score.

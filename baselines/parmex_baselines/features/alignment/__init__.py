@@ -2,4 +2,4 @@
 
 from .matching import Match, Sentence
 
-__all__ = ["Match", "Sentence", "spanish"]
+__all__ = ["Match", "Sentence", "details", "evidence", "signs", "spanish"]

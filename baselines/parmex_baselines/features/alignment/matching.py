@@ -19,6 +19,7 @@ class Sentence:
     words: list[str]
     vectors: Array  # whitened, of unit length
     weights: Array  # they add up to 1
+    whole: Array  # the encoder's own vector of the sentence, of unit length
 
     @cached_property
     def plain(self) -> list[str]:
@@ -82,6 +83,11 @@ class Match:
         self.first, self.second = first, second
         self.cosines = first.vectors @ second.vectors.T
         self.best = self.cosines.max(axis=1), self.cosines.max(axis=0)
+
+    @classmethod
+    def ordered(cls, first: Sentence, second: Sentence) -> "Match":
+        """One order for both ways of giving a pair, so that a verdict is exactly symmetric."""
+        return cls(first, second) if first.text <= second.text else cls(second, first)
 
     def similarity(self) -> dict[str, float]:
         """How well the words find counterparts: plainly, counting mutual choices alone, and with the cosines capped."""

@@ -15,6 +15,8 @@ from parmex_dataset.documents import normalise
 
 from ...features.alignment import spanish
 
+__all__ = ["Example", "corpus_examples", "seed_examples"]
+
 SLOT = re.compile(r"\{([^=!}]*)([^}]*)\}")
 FILLERS = (
     "en realidad,",

@@ -2,45 +2,9 @@
 
 from collections.abc import Callable
 
-from ...features.alignment import Match
-from . import signs
+from ...features.alignment import Match, evidence, signs
 
-MATCHED = 0.3  # the cosine from which a word has a counterpart
 NO_SINGLE_REASON = "several small differences together"
-
-
-def unmatched(match: Match) -> tuple[list[str], list[str]]:
-    opposed = signs.opposed(match)
-    found = []
-    for side, (own, other) in enumerate([(match.first, match.second), (match.second, match.first)]):
-        places = {i for i in own.content if match.best[side][i] < MATCHED and own.keys[i] not in other.keys}
-        places |= {link[side] for link in opposed}
-        places |= set(own.negators if len(own.negators) > len(other.negators) else ())
-        if set(own.numbers) - set(other.numbers):
-            places |= {i for i, key in enumerate(own.keys) if key == "#" and own.words[i] not in other.words}
-        found.append(list(dict.fromkeys(own.words[i] for i in sorted(places))))
-    return found[0], found[1]
-
-
-def _wording(match: Match, seen: dict[str, float], swapped: bool) -> dict[str, list[str]]:
-    """What a reader can check for each kind of sign, where there is anything."""
-
-    def against(link: tuple[int, int]) -> str:
-        pair = match.first.words[link[0]], match.second.words[link[1]]
-        return "'{}' against '{}'".format(*pair[:: -1 if swapped else 1])
-
-    opposed = signs.opposed(match)
-    standing = [link for link in opposed if link not in signs.negated_on_one_side(match, opposed)]
-    replaced = sorted(signs.replacements(match), key=lambda link: match.cosines[link])
-    moved = ("turned around a word", "prepositions exchanged", "places exchanged", "breaks in the order")
-    numbers = ("numbers conflict", "number on one side", "numbers reordered")
-    return {
-        "opposites": list(map(against, standing)),
-        "negation": ["a negation in only one sentence"] * bool(seen["negations differ"]),
-        "numbers": ["the numbers differ"] * any(seen[name] for name in numbers),
-        "order": ["words have changed places"] * any(seen[name] for name in moved),
-        "replacements": list(map(against, replaced[:1])),
-    }
 
 
 def reasons(match: Match, refuses: Callable[[dict[str, float]], bool], swapped: bool) -> tuple[str, ...]:
@@ -57,5 +21,5 @@ def reasons(match: Match, refuses: Callable[[dict[str, float]], bool], swapped: 
         alone = refused_without(*(other for other in absent if other != kind)) and not refused_without(*absent)
         return alone or not refused_without(kind)
 
-    found = (text for kind, texts in _wording(match, seen, swapped).items() if drove(kind) for text in texts)
+    found = (text for kind, texts in evidence.wording(match, seen, swapped).items() if drove(kind) for text in texts)
     return tuple(dict.fromkeys(found)) or (NO_SINGLE_REASON,)

@@ -1,11 +1,14 @@
-"""Signs that two sentences with the same content still differ in meaning. The veto learns what each is worth."""
+"""Signs that two sentences with the same content still differ in meaning. A system learns what each is worth."""
 
 from collections import Counter
 
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from ...features.alignment import Match, Sentence, spanish
+from . import spanish
+from .matching import Match, Sentence
+
+__all__ = ["by_kind", "negated_on_one_side", "opposed", "replacements", "signs"]
 
 SURE_LINK = 0.4
 NEAR_COPY = 0.6  # the share of words in common from which a pair starts to count as one

@@ -1,0 +1,119 @@
+"""What the systems that align words share: each sentence is encoded once, and its word vectors are whitened."""
+
+import random
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property, lru_cache
+from typing import TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from parmex_metrics.core import Floats
+
+from .. import features
+from ..base import SENTENCE_WORDS, Judge, System, as_sentences
+from ..estimators import Array, Projection
+from ..features import unit
+from ..features.alignment import Match, Sentence
+from ..neural import Encoder, stored_vectors, word_spans
+
+T = TypeVar("T")
+Pair = tuple[str, str]
+Aligner = Callable[[Sequence[Pair]], Iterator[Match]]
+CHARACTERS_AT_ONCE = 300_000  # of distinct sentences, whose word vectors then take about 80 MB
+SENTENCES_TO_WHITEN = 2_000
+SENTENCES_IN_MEMORY = 2_000
+
+
+def _blocks(groups: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
+    """Runs of groups of sentences, short enough for their distinct sentences' vectors to be held at once."""
+    start, size, seen = 0, 0, set[str]()
+    for end, group in enumerate(groups, 1):
+        size += sum(len(sentence) for sentence in group if sentence not in seen)
+        seen.update(group)
+        if size > CHARACTERS_AT_ONCE or end == len(groups):
+            yield groups[start:end]
+            start, size, seen = end, 0, set()
+
+
+def _in_blocks(encode: Callable[[list[str]], list[T]], texts: Sequence[str]) -> Iterable[T]:
+    encoded = (one for block in _blocks([(text,) for text in texts]) for one in encode([text for (text,) in block]))
+    return tqdm(encoded, "Encoding", len(texts), leave=False, disable=None)
+
+
+def whitening_sample(sentences: Sequence[str], rng: random.Random) -> list[str]:
+    return rng.sample(sentences, min(SENTENCES_TO_WHITEN, len(sentences)))
+
+
+class Aligning(System):
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder(self.settings.model, self._revisions, self.device, self.settings.depth)
+
+    @abstractmethod
+    def _probabilities(self, matches: Iterable[Match]) -> Floats: ...
+
+    def _encode(self, texts: Sequence[str]) -> list[Array]:
+        """For each text, a row for each word and a last one for the whole."""
+        return [np.vstack(rows) for rows in zip(*self.encoder.read(texts))]
+
+    def _whitened(self, rows: Array) -> Array:
+        return np.vstack([unit(self.whitening(rows[:-1])), rows[-1]])
+
+    def _sentence(self, text: str, rows: Array) -> Sentence:
+        words = [text[start:end] for start, end in word_spans(text)]
+        return Sentence(text, words, rows[:-1], features.word_weights(words, self.idf), rows[-1])
+
+    def _read(self, texts: Sequence[str]) -> list[Sentence]:
+        return list(map(self._sentence, texts, map(self._whitened, self._encode(texts))))
+
+    def _matches(self, pairs: Sequence[Pair]) -> Iterator[Match]:
+        for block in _blocks(pairs):
+            texts = list(dict.fromkeys(text for pair in block for text in pair))
+            read = dict(zip(texts, self._read(texts)))
+            yield from (Match.ordered(read[first], read[second]) for first, second in block)
+
+    @contextmanager
+    def _learning(self, sentences: list[str], sample: list[str], pairs: Sequence[Pair]) -> Iterator[Aligner]:
+        """Fit the IDF on `sentences` and the whitening on their `sample`. Yields an aligner for any of `pairs`."""
+        self.run["words"] = SENTENCE_WORDS  # further on, the encoder tells positions apart more than words
+        self.idf = features.fit_idf(sentences, features.stems)
+        places = {text: n for n, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair))}
+        with stored_vectors(_in_blocks(self._encode, list(places)), self.encoder.width, "float32") as rows:
+            self.whitening = Projection.whitening(np.concatenate([rows(places[text])[:-1] for text in sample]))
+
+            @lru_cache(SENTENCES_IN_MEMORY)
+            def read(text: str) -> Sentence:
+                return self._sentence(text, self._whitened(rows(places[text])))
+
+            def align(own: Sequence[Pair]) -> Iterator[Match]:
+                progress = tqdm(own, "Aligning", leave=False, unit=" pairs", disable=None)
+                return (Match.ordered(read(first), read(second)) for first, second in progress)
+
+            yield align
+
+    def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
+        return self._probabilities(self._matches(list(zip(sentences1, sentences2))))
+
+    @contextmanager
+    def _indexed(self, sentences: list[str]) -> Iterator[tuple[Array, Judge]]:
+        texts = as_sentences(sentences, "text")
+        summaries = np.empty((len(texts), self.encoder.width), np.float32)
+
+        def summarised() -> Iterator[Array]:
+            for index, sentence in enumerate(_in_blocks(self._read, texts)):
+                summaries[index] = unit(sentence.weights @ sentence.vectors)
+                yield np.vstack([sentence.vectors, sentence.whole])
+
+        with stored_vectors(summarised(), self.encoder.width, "float16") as rows:
+            read = lru_cache(SENTENCES_IN_MEMORY)(lambda index: self._sentence(texts[index], rows(index)))
+
+            def judge(first: Array, second: Array) -> Floats:
+                def whole(own: Array) -> Floats:
+                    return self._probabilities(map(Match.ordered, map(read, first[own]), map(read, second[own])))
+
+                return self._judge([texts[i] for i in first], [texts[j] for j in second], whole)
+
+            yield summaries, judge

@@ -1,0 +1,59 @@
+"""The model-written pairs from which `meaning` learns what no corpus shows: small changes, and everyday questions."""
+
+import random
+from collections.abc import Iterator
+from itertools import combinations
+
+import pandas as pd
+
+from parmex_dataset.documents import normalise
+
+from ...features.alignment import spanish
+from ..align import edits
+
+Row = tuple[str, str, int]
+NEARBY_BLOCKS = 6  # which are mostly of one kind, such as customers' questions
+# Each frame, in two wordings, with the units that fit it. A bar parts the ways to write one unit.
+FRAMES = [
+    ("{}", "{}", ["{}%|{} por ciento", "${}|{} pesos", "{} €|{} euros", "{} kg|{} kilos", "{} h|{} horas"]),
+    ("el recargo es de {}", "se cobra un recargo de {}", ["{}%|{} por ciento", "${}|{} pesos", "{} dólares|{} usd"]),
+    ("el resultado del mes fue de {}", "el mes cerró con {}", ["{} mil", "-{} mil", "{} millones", "-{} millones"]),
+    ("afuera estamos a {}", "la temperatura exterior es de {}", ["{} °c|{} grados", "-{} °c|{} grados bajo cero"]),
+    ("el cable mide {}", "el cable tiene {} de largo", ["{} m|{} metros", "{} cm|{} centímetros", "{} pies"]),
+    ("el trámite dura {}", "se requieren {} para el trámite", ["{} días", "{} min|{} minutos", "{} meses"]),
+    ("la feria empieza el {}", "el {} comienza la feria", ["{} de abril", "{} de agosto", "{} de octubre"]),
+]
+PAIRS_IN_A_FRAME = 60
+
+
+def _everyday(rng: random.Random) -> Iterator[Row]:
+    """Every pair within a block of the file, where those of one line say the same, and some between blocks."""
+    _header, *texts = (spanish.DATA / "everyday.txt").read_text(encoding="utf-8").strip().split("\n\n")
+    blocks = [[(normalise(one), line) for line in text.splitlines() for one in line.split(" = ")] for text in texts]
+    for place, block in enumerate(blocks):
+        yield from ((a, b, int(line == other)) for (a, line), (b, other) in combinations(block, 2))
+        if earlier := [one for nearby in blocks[:place][-NEARBY_BLOCKS:] for one, _ in nearby]:
+            yield from ((one, rng.choice(earlier), 0) for one, _ in block)
+
+
+def _quantities(rng: random.Random) -> Iterator[Row]:
+    for *wordings, units in FRAMES:
+        for _ in range(PAIRS_IN_A_FRAME):
+            (number, other_number), (unit, other_unit) = rng.sample(range(2, 30), 2), rng.sample(units, 2)
+            sides = (
+                (number, unit),
+                rng.choice([(number, unit)] * 2 + [(number, other_unit)] * 2 + [(other_number, unit)]),
+            )
+            first, second = (rng.choice(wordings).format(rng.choice(u.split("|")).format(n)) for n, u in sides)
+            yield first, second, int(sides[0] == sides[1])
+
+
+def written(seed: int) -> pd.DataFrame:
+    """Labelled pairs, with the `source` of each."""
+    sources = {
+        "everyday": _everyday(random.Random(seed)),
+        "quantities": _quantities(random.Random(seed)),
+        "seeds": ((one.first, one.second, int(one.same)) for one in edits.seed_examples(random.Random(seed))),
+    }
+    rows = [(*row, source) for source, own in sources.items() for row in own if row[0] != row[1]]
+    return pd.DataFrame(rows, columns=["sentence1", "sentence2", "label", "source"])

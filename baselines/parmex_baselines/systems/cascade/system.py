@@ -1,0 +1,167 @@
+"""What `rewrite` and `meaning` share. A cheap gate settles most pairs, and a head judges the rest."""
+
+import copy
+import random
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit, softmax
+
+from parmex_metrics.core import Floats
+
+from ... import features
+from ...base import MDEBERTA, MEGABYTES, MINILM, PINNED, Comparison, Settings
+from ...estimators import Array, BoostedTrees, Logistic
+from ...features.alignment import Match, evidence
+from ...neural import VERDICTS, Encoder, InferenceModel, TwoDepthEncoder, pretrained
+from ..aligning import Aligning, Pair, whitening_sample
+from .measures import similarities
+
+TERMS = (
+    "Its inference model is MIT, but part of that model's training data, XNLI, is for non-commercial use only. "
+    "With --fast, that model is neither downloaded nor run."
+)
+FEWEST_EXAMPLES = 20  # of each label for the heads, however few pass the gate
+MEASURE_SPREAD = 0.25  # the prior deviation of a measure's standardised weight
+
+
+@dataclass(frozen=True)
+class CascadeSettings(Settings):
+    model: str = MINILM
+    depth: float = 0.75
+    inference_model: str = MDEBERTA
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """On some pairs, each in the order of `Match.ordered`."""
+
+    pairs: list[Pair]
+    measures: dict[str, Array]
+    states: Array  # the inference model's, averaged over both directions; no columns before it is asked
+    verdicts: Array | None = None  # its probabilities, by pair, direction and VERDICTS
+
+    @classmethod
+    def of(cls, pairs: list[Pair], rows: Sequence[Mapping[str, float]]) -> Self:
+        measures = {name: np.array([row[name] for row in rows], float) for name in (rows[0] if rows else ())}
+        return cls(pairs, measures, np.empty((len(pairs), 0), np.float32))
+
+
+@dataclass(frozen=True)
+class Judged:
+    probabilities: Floats
+    doubtful: list[int]  # the rows that the gate did not settle
+    evidence: Evidence  # on those
+
+
+class Cascade(Aligning):
+    Settings = CascadeSettings
+    _hopeless: ClassVar[float]  # the gate's probability below which a pair is refused at once
+    _state_spread: ClassVar[float]  # like MEASURE_SPREAD, but thousands of states must each count for little
+    _directions: ClassVar[Mapping[str, int] | None] = None  # of the measures, where the heads have trees too
+    _is_fast = False
+
+    def __init__(self, *, device: str | None = None, **settings: Any) -> None:
+        super().__init__(device=device, **settings)
+        self._revisions = {name: PINNED[name] for name in self._models if name in PINNED}
+
+    @property
+    def _models(self) -> list[str]:
+        return [self.settings.model] + [self.settings.inference_model] * (not self._is_fast)
+
+    @property
+    def model_name(self) -> str:
+        return " + ".join(self._models)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        for name in self._models:
+            pretrained.announce(name, self._revisions.get(name), MEGABYTES.get(name))
+        return TwoDepthEncoder(self.settings.model, self._revisions, self.device, self.settings.depth)
+
+    @cached_property
+    def _inference(self) -> InferenceModel:
+        return InferenceModel(self.settings.inference_model, self._revisions, self.device)
+
+    def _fast(self) -> Self:
+        twin = copy.copy(self)
+        twin._is_fast = True
+        return twin
+
+    @abstractmethod
+    def _measures(self, match: Match) -> dict[str, float]:
+        """What the heads read of a pair, besides the inference model. None may depend on the pair's order."""
+
+    @abstractmethod
+    def _is_doubtful(self, match: Match, likely: float) -> bool:
+        """Whether the gate's probability leaves the pair to a head."""
+
+    def _inferred(self, found: Evidence) -> Evidence:
+        """The same evidence, with what the inference model makes of each pair in both directions."""
+        both_ways = [pair[::step] for pair in found.pairs for step in (1, -1)]
+        places = {pair: place for place, pair in enumerate(dict.fromkeys(both_ways))}
+        logits, states = self._inference(*zip(*places))
+        rows = np.reshape([places[pair] for pair in both_ways], (-1, 2))
+        verdicts, measures = softmax(logits[rows].astype(float), axis=2), dict(found.measures)
+        for name, both in zip(VERDICTS, verdicts.T):
+            measures |= features.ranked(name, *both) | features.ranked(f"log-odds of {name}", *logit(both))
+        return replace(found, measures=measures, states=states[rows].mean(axis=1), verdicts=verdicts)
+
+    def _fit_head(self, head: str, found: Evidence, labels: Array, weights: Array) -> None:
+        columns = self._columns(head, found.measures)
+        spread = np.repeat([MEASURE_SPREAD, self._state_spread], [columns.shape[1], found.states.shape[1]])
+        everything = np.hstack([columns, found.states], dtype=np.float32)
+        setattr(self, f"{head}_linear", Logistic.fit(everything, labels, weights, spread))
+        if self._directions is not None:
+            directions = [self._directions.get(name, 0) for name in self._feature_names[head]]
+            setattr(self, f"{head}_trees", BoostedTrees.fit(columns, labels, weights, directions, self.settings.seed))
+
+    def _log_odds(self, found: Evidence) -> Floats:
+        head = "quick" if found.verdicts is None else "full"
+        columns = self._columns(head, found.measures)
+        linear = getattr(self, f"{head}_linear").log_odds(np.hstack([columns, found.states]))
+        trees = getattr(self, f"{head}_trees", None)
+        return linear if trees is None else (linear + trees.log_odds(columns)) / 2
+
+    def _learn(self, pairs: pd.DataFrame, weights: Array) -> None:
+        sentences, texts = features.sentences_of(pairs), list(zip(*features.sides(pairs)))
+        labels, sample = pairs["label"].to_numpy(bool), whitening_sample(sentences, random.Random(self.settings.seed))
+        with self._learning(sentences, sample, texts) as align:
+            columns = np.concatenate([self._columns("gate", similarities(match)) for match in align(texts)])
+            self.gate = Logistic.fit(columns, labels, weights)
+            likely = self.gate(columns)
+            chosen = likely >= self._hopeless
+            for own in (np.flatnonzero(labels), np.flatnonzero(~labels)):
+                chosen[own[np.argsort(-likely[own])[:FEWEST_EXAMPLES]]] = True
+            kept = [(min(pair), max(pair)) for pair, is_chosen in zip(texts, chosen) if is_chosen]
+            found = Evidence.of(kept, list(map(self._measures, align(kept))))
+        self._fit_head("quick", found, labels[chosen], weights[chosen])
+        self._fit_head("full", self._inferred(found), labels[chosen], weights[chosen])
+
+    def _judged(self, matches: Iterable[Match]) -> Judged:
+        likely, doubtful, pairs, rows = [], [], [], []
+        for row, match in enumerate(matches):
+            is_copy = match.first.text == match.second.text
+            likely.append(1.0 if is_copy else float(self.gate(self._columns("gate", similarities(match)))[0]))
+            if not is_copy and self._is_doubtful(match, likely[-1]):
+                doubtful.append(row)
+                pairs.append((match.first.text, match.second.text))
+                rows.append(self._measures(match))
+        probabilities, found = np.array(likely), Evidence.of(pairs, rows)
+        if doubtful:
+            found = found if self._is_fast else self._inferred(found)
+            probabilities[doubtful] = expit(self._log_odds(found))
+        return Judged(probabilities, doubtful, found)
+
+    def _probabilities(self, matches: Iterable[Match]) -> Floats:
+        return self._judged(matches).probabilities
+
+    def _compare(self, sentence1: str, sentence2: str) -> Comparison:
+        first, second = self._read([sentence1, sentence2])
+        [probability] = self._probabilities([Match.ordered(first, second)]).tolist()
+        return Comparison(probability, *evidence.unmatched(Match(first, second)))
