@@ -115,6 +115,7 @@ def test_compare_marks_the_words_and_gives_only_reasons_that_counted(meaning, mo
     pair = "La caja pesa 5 kg.", "La caja pesa 5 g."
     found = meaning.compare(*pair)
     assert (found.unmatched1, found.unmatched2) == (["5 kg"], ["5 g"]) and "'5 kg' against '5 g'" in found.reasons
+    assert meaning.compare("Cierra a las nueve.", "Cierra a las siete.").unmatched1 == ["9"]
     assert "They are in contradiction." in str(found)
     # A head that reads the inference model alone has no other reason to give.
     monkeypatch.setattr(meaning, "_log_odds", lambda asked: asked.measures["lesser log-odds of entailment"])

@@ -9,7 +9,7 @@ from parmex_metrics.core import THRESHOLD, Floats
 
 from ...base import Relation
 from ...estimators import Array
-from ...features.alignment import Match, details, evidence, signs
+from ...features.alignment import Match, details, evidence, signs, spanish
 from ..aligning import Pair
 from . import measures
 from .system import Evidence, Judged
@@ -79,7 +79,8 @@ def refusal(match: Match, counted: set[str], relation: str) -> tuple[list[str], 
             quoted = [", ".join(f"'{text}'" for text in side) for side in sides if side]
             wording[kind] = [" against ".join(quoted) + " in only one sentence" * (len(quoted) == 1)]
             for own, more in zip(words, sides):
-                own[:] = [word for word in own if not any(word in text for text in more)] + more
+                rest = (word for word in own if not (kind == "quantities" and spanish.is_number(word)))
+                own[:] = [word for word in rest if not any(word in text for text in more)] + more
     replaced = min(signs.replacements(match), key=lambda link: match.cosines[link], default=None)
     if any(kind in counted for kind in ("quantities", "dates", "question words", "symbols")):
         wording["replacements"] = []  # it would name the same words again
