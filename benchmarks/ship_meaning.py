@@ -9,6 +9,7 @@ import parmex_dataset
 from parmex_baselines import features
 from parmex_baselines.base import as_pairs, registry
 from parmex_baselines.features.alignment import details
+from parmex_baselines.systems.cascade.meaning import MIXTURE_SOURCE
 from parmex_baselines.workflows.experiment import Data, Trial, conduct
 from parmex_dataset import catalog
 
@@ -31,7 +32,9 @@ def training_pairs(pawsx_path):
         "STS-B": catalog.load_pairs("stsb_es", "train"),
         "PAWS-X": pawsx(pawsx_path)[0],
     }
-    parts = [pairs[["sentence1", "sentence2", "label"]].assign(source=name) for name, pairs in sources.items()]
+    parts = [
+        pairs[["sentence1", "sentence2", "label"]].assign(**{MIXTURE_SOURCE: name}) for name, pairs in sources.items()
+    ]
     pairs = pd.concat(parts, ignore_index=True)
     # The corpora forgive another number or date, and `meaning` must not learn to.
     found = map(details.differences, *features.sides(as_pairs(pairs)))

@@ -33,6 +33,7 @@ class Config:
     make: Callable[[dict[str, Files]], Splits]
     features: Features = field(default_factory=PAIR_FEATURES.copy)
     caveat: str = ""  # stands at the top of every report
+    is_parmex: bool = True  # rather than another corpus, kept here to measure on
 
 
 def _sample(_: dict[str, Files]) -> Splits:
@@ -88,6 +89,7 @@ CONFIGS = {
         stsb.splits,
         Features(id=NUMBER, sentence1=TEXT, sentence2=TEXT, label=PAIR_FEATURES["label"], similarity=Value("float64")),
         caveat="This is Spanish STS-B (Cer et al., 2017; translated by DeepL), not PAR-MEX.",
+        is_parmex=False,
     ),
     "sample": Config(
         (), _sample, caveat="This is the small model-written sample, not PAR-MEX: its scores compare with no others."

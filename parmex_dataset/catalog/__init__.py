@@ -1,6 +1,7 @@
 """Opening a corpus by name or folder, and writing one as a folder."""
 
 from .corpora import caveats, load, load_pairs, load_splits, name_of
+from .hub_datasets import is_hub_name
 from .hub_export import export, write_repository
 from .own_corpus import build, counts_table
 
@@ -9,6 +10,7 @@ __all__ = [
     "caveats",
     "counts_table",
     "export",
+    "is_hub_name",
     "load",
     "load_pairs",
     "load_splits",

@@ -18,12 +18,14 @@ logger = logging.getLogger("parmex")
 
 def _within_reach() -> list[str]:
     """Every config. But a copy of PAR-MEX's own files is enough to export PAR-MEX."""
-    try:
-        load("stsb_es")
-    except CorpusUnavailableError:
-        logger.warning("stsb_es cannot be reached, and is left out.")
-        return [config for config in CONFIGS if config != "stsb_es"]
-    return list(CONFIGS)
+    found = list(CONFIGS)
+    for name in [name for name, config in CONFIGS.items() if not config.is_parmex]:
+        try:
+            load(name)
+        except CorpusUnavailableError:
+            logger.warning(f"{name} cannot be reached, and is left out.")
+            found.remove(name)
+    return found
 
 
 def write_repository(root: Path, configs: Sequence[str] | None = None, name: str = "parmex") -> None:

@@ -17,6 +17,7 @@ from parmex_baselines.systems.cascade import examples, system
 from parmex_dataset import catalog
 from parmex_dataset.documents import identity
 from parmex_hub import entries
+from parmex_hub.repositories import model_folder
 from parmex_metrics.support import files
 
 # None of these is among the training examples.
@@ -116,6 +117,7 @@ def test_compare_marks_the_words_and_gives_only_reasons_that_counted(meaning, mo
     found = meaning.compare(*pair)
     assert (found.unmatched1, found.unmatched2) == (["5 kg"], ["5 g"]) and "'5 kg' against '5 g'" in found.reasons
     assert meaning.compare("Cierra a las nueve.", "Cierra a las siete.").unmatched1 == ["9"]
+    assert meaning.compare("No sale en noviembre.", "Sale en diciembre.").unmatched1 == ["no", "noviembre"]
     assert "They are in contradiction." in str(found)
     # A head that reads the inference model alone has no other reason to give.
     monkeypatch.setattr(meaning, "_log_odds", lambda asked: asked.measures["lesser log-odds of entailment"])
@@ -161,8 +163,19 @@ def test_fast_is_refused_by_a_system_that_has_no_such_mode(parmex, lexical):
     assert "only for meaning and rewrite" in parmex("compare", lexical, "a", "b", "--fast", code=2).err
 
 
-def test_a_users_own_model_of_that_name_comes_first(lexical, tmp_path, monkeypatch):
+def test_a_users_own_model_of_that_name_comes_first(lexical, tmp_path, monkeypatch, caplog):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "meaning").mkdir()
     shutil.copytree(lexical, tmp_path / "rewrite")
     assert [parmex_baselines.load(name).name for name in ("meaning", "rewrite")] == ["meaning", "lexical"]
+    assert "folder of that name" in caplog.text
+    assert [read_manifest(model_folder(name))["system"] for name in ("meaning", "rewrite")] == ["meaning", "lexical"]
+    scores = [parmex_baselines.run({"it": model}, config="sample").systems["it"] for model in ("rewrite", lexical)]
+    assert scores[0] == scores[1] and scores[0]["f1"] > 0
+
+
+def test_a_users_column_called_source_does_not_weigh_the_pairs(sample, monkeypatch):
+    weights, system = [], parmex_baselines.create("meaning")
+    monkeypatch.setattr(system, "_learn", lambda _, own: weights.append(own.tolist()))
+    system.fit(sample["train"]).fit(sample["train"].assign(source="STS-B"))
+    assert weights[0] == weights[1]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from parmex_dataset.benchmark import CONFIGS
+from parmex_dataset.catalog import is_hub_name
 from parmex_metrics.core import LEVELS
 from parmex_metrics.report import sections
 from parmex_metrics.support import layout
@@ -41,7 +41,7 @@ def _is_hub_id(name: str, manifest: dict[str, Any]) -> bool:
     """A folder such as models/bert looks like one, but has a hash of its weights for a revision."""
     revision = manifest["revisions"].get(name)
     is_folder = revision.startswith("sha256:") if revision else os.path.isdir(name)  # noqa: PTH112  (it never raises)
-    return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII)) and not is_folder
+    return is_hub_name(name) and not is_folder
 
 
 def _base_model(manifest: dict[str, Any]) -> str | list[str] | None:
@@ -51,13 +51,13 @@ def _base_model(manifest: dict[str, Any]) -> str | list[str] | None:
 
 def _eval_results(evaluations: list[dict[str, Any]], dataset: str) -> Iterator[EvalResult]:
     for evaluation in evaluations:
-        ours = evaluation["config"] in CONFIGS
+        ours = CONFIGS.get(evaluation["config"])
         for measure in ("f1", "f1_low", "f1_high", "accuracy"):
             if measure in evaluation["scores"]:
                 yield EvalResult(
                     task_type="text-classification",
                     dataset_type=dataset if ours else "custom",
-                    dataset_name="PAR-MEX" if ours and evaluation["config"] != "stsb_es" else evaluation["config"],
+                    dataset_name="PAR-MEX" if ours and ours.is_parmex else evaluation["config"],
                     dataset_config=evaluation["config"],
                     dataset_split=evaluation["split"],
                     dataset_revision=evaluation["revision"],

@@ -57,7 +57,7 @@ class System(ABC):
     about: ClassVar[cards.About]
     Settings: ClassVar[type[Any]] = Settings
     keeps_case: ClassVar[bool] = False
-    _names_relations: ClassVar[bool] = False
+    _text_answers: ClassVar[tuple[str, ...]] = ()  # what it says of a pair besides the probability
 
     def __init__(self, *, device: str | None = None, **settings: Any) -> None:
         self.settings = self.Settings.of(self.name, settings)
@@ -95,9 +95,9 @@ class System(ABC):
     def _fast(self) -> Self:
         raise ParmexError("--fast is only for meaning and rewrite, whose inference model it leaves out.")
 
-    def _related(self, sentences1: list[str], sentences2: list[str]) -> Array:
-        """Like `score`, as records of the probability and the relation."""
-        raise NotImplementedError
+    def _answers(self, sentences1: list[str], sentences2: list[str]) -> Array:
+        """Like `score`, but a row for each pair: the probability, then each of `_text_answers`."""
+        return np.asarray(self.score(sentences1, sentences2))[:, None]
 
     def _columns(self, group: str, features: Mapping[str, Any]) -> Array:
         """Named features as a matrix, in the order that training saw, whatever is added or moved in later releases."""
@@ -213,7 +213,7 @@ class System(ABC):
             return self._compare(first, second)
         found = System._compare(self, first, second)
         relation = Relation.SAME if found.is_paraphrase else Relation.DIFFERENT
-        return replace(found, relation=relation.value) if self._names_relations else found
+        return replace(found, relation=relation.value) if "relation" in self._text_answers else found
 
     @contextmanager
     def _indexed(self, sentences: list[str]) -> Iterator[tuple[Array, Judge]]:

@@ -45,15 +45,21 @@ def word_spans(sentence: str) -> list[tuple[int, int]]:
     return [match.span() for match in WORD.finditer(sentence)] or [(0, len(sentence))]
 
 
+def _check_depth(name: str, depth: float) -> None:
+    if not 0 < depth <= 1:
+        raise ParmexError(f"The depth is the share of {name}'s layers to run, from 0 to 1, and not {depth}.")
+
+
 class Encoder:
     """`depth` is the share of the layers to run. A sentence too long for the model is read in windows, never cut."""
 
     def __init__(self, name: str, revisions: dict[str, str], device: str | None = None, depth: float = 1.0) -> None:
+        _check_depth(name, depth)
         self.device = devices.choose_device(device)
         revision = pretrained.pinned(name, revisions)
         config = pretrained.load(transformers.AutoConfig, name, revision=revision)
-        if config.is_encoder_decoder or not 0 < depth <= 1:
-            raise ParmexError(f"{name} must be an encoder such as BERT, run to a depth from 0 to 1. See --model.")
+        if config.is_encoder_decoder:
+            raise ParmexError(f"{name} must be an encoder such as BERT. See --model.")
         config.num_hidden_layers = max(1, round(depth * config.num_hidden_layers))
         self.tokenizer = pretrained.load(transformers.AutoTokenizer, name, revision=revision)
         self.model = pretrained.load(
@@ -117,8 +123,9 @@ class TwoDepthEncoder(Encoder):
     """Words from `depth`, where they are still themselves, and sentences from the last layer, as they were trained."""
 
     def __init__(self, name: str, revisions: dict[str, str], device: str | None, depth: float) -> None:
+        _check_depth(name, depth)
         super().__init__(name, revisions, device)
-        self.word_layer = max(1, round(min(depth, 1) * self.model.config.num_hidden_layers))
+        self.word_layer = max(1, round(depth * self.model.config.num_hidden_layers))
 
     def _hidden(self, ids: torch.Tensor, mask: torch.Tensor) -> Array:
         with torch.inference_mode(), devices.fastest_precision(self.device):

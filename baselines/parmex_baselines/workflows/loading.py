@@ -50,10 +50,10 @@ def saved_system(folder: Path, device: str | None = None) -> System:
 
 
 def _open(model: str, device: str | None, positive_label: str | None) -> System:
-    # ./align names a folder. The other names came later, so a user's model of that name still comes first.
-    own_files = (Path(model, name).is_file() for name in (MANIFEST, "config.json", "modules.json"))
-    if model == "align" or (model in registry.SHIPPED and not any(own_files)):
-        return saved_system(registry.SHIPPED[model], device)
+    if model in registry.SHIPPED:
+        if registry.is_ours(model):
+            return saved_system(registry.SHIPPED[model], device)
+        logger.warning(f"{model} is read from the folder of that name here. It is not the {model} that parmex ships.")
     if model in registry.SYSTEMS and not Path(model).is_dir():
         raise ParmexError(f"{model} must be trained first: parmex train {model} --out runs/{model}")
     errors: list[Exception] = []

@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -39,14 +39,19 @@ class _Survey:
     schema: pa.Schema
 
 
+def _free(name: str, is_taken: Callable[[str], bool]) -> str:
+    while is_taken(name):
+        name = f"input_{name}"
+    return name
+
+
 def _output_names(table: Table) -> list[str]:
     """The input's own names, except those that a reader would take for the answers."""
     gold_at, names = table.find("label"), list[str]()
     for place, name in enumerate(table.header):
         name = "gold_label" if place == gold_at else "id" if plain(name) == "id" and place == table.find("id") else name
-        while plain(name) in ANSWER_NAMES or name in names or (name == "id" and place != table.find("id")):
-            name = f"input_{name}"
-        names.append(name)
+        taken = {*names, *["id"] * (place != table.find("id"))}
+        names.append(_free(name, lambda own: plain(own) in ANSWER_NAMES or own in taken))  # noqa: B023
     return names
 
 
@@ -86,20 +91,16 @@ def _survey(table: Table, skip_empty: bool) -> _Survey:
     return _Survey(rows, pa.schema([*fields, ("label", pa.int64()), ("probability", pa.float64())]))
 
 
-def _with_relation(schema: pa.Schema) -> pa.Schema:
-    free = "relation"
-    while free in schema.names:
-        free = f"input_{free}"
-    kept = [field.with_name(free) if field.name == "relation" else field for field in schema]
-    return pa.schema([*kept, ("relation", pa.string())])
+def _with_text_columns(schema: pa.Schema, names: Sequence[str]) -> pa.Schema:
+    """An input column of one of these names makes way."""
+    kept = [f.with_name(_free(f.name, schema.names.__contains__)) if f.name in names else f for f in schema]
+    return pa.schema([*kept, *((name, pa.string()) for name in names)])
 
 
 def _answers(system: System, first: list[str], second: list[str]) -> list[list[Any]]:
-    """The label and probability of each pair, and its relation if the system names one."""
-    judge = system._related if system._names_relations else system.score
-    found: Any = processes.shared_scores(judge, first, second, system.device)
-    scores, *more = (found["probability"], found["relation"]) if system._names_relations else (found,)
-    return [[int(p >= THRESHOLD), p, *rest] for p, *rest in zip(rounded(scores).tolist(), *more)]
+    """The label and probability of each pair, and whatever else the system says of it."""
+    scores, *more = processes.shared_scores(system._answers, first, second, system.device).T
+    return [[int(p >= THRESHOLD), p, *rest] for p, *rest in zip(rounded(scores.astype(float)).tolist(), *more)]
 
 
 def _judged(system: System, table: Table, survey: _Survey) -> Iterator[list[Any]]:
@@ -117,7 +118,7 @@ def _judged(system: System, table: Table, survey: _Survey) -> Iterator[list[Any]
             answers = dict(zip(pairs, _answers(system, first, second)))
             for n, (_, row) in enumerate(block):
                 own_id = [done + n + 1 if id_at is None else row[id_at]] if adds_id else []
-                yield [*own_id, *row, *answers.get(n, [None] * (2 + system._names_relations))]
+                yield [*own_id, *row, *answers.get(n, [None] * (2 + len(system._text_answers)))]
             done += len(block)
             bar.update(len(block))
     for warning in contamination.warnings(system.name, seen, done):
@@ -189,7 +190,7 @@ def predict(
         logger.warning(note)
     options: dict[str, Any] = {"device": device, "positive_label": positive_label, "backend": backend, "fast": fast}
     system = load(model, config=config or "official", **options)
-    schema = _with_relation(survey.schema) if system._names_relations else survey.schema
+    schema = _with_text_columns(survey.schema, system._text_answers)
     with source() as table:
         rows = _judged(system, table, survey)
         if processes.is_main():

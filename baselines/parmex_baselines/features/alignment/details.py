@@ -101,7 +101,7 @@ def _details(sentence: str) -> Details:
     asked = {kind: re.search(rf"{ASKING}({words})\b", plain) for kind, words in QUESTIONS.items()}
     return Details(
         list(map(_quantity, QUANTITY.finditer(text))),
-        [word for word in re.findall(r"\w+", plain) if word in MONTHS or word in DAYS],
+        re.findall(rf"\b({'|'.join(MONTHS + DAYS)})(?:(?<=o)s)?\b", plain),
         [
             sign
             for sign in re.sub(r"(?<![^\s(])[+\u2212](?=\d)|°", "", text)

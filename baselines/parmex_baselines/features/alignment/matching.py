@@ -89,6 +89,7 @@ class Match:
         """One order for both ways of giving a pair, so that a verdict is exactly symmetric."""
         return cls(first, second) if first.text <= second.text else cls(second, first)
 
+    @cached_property
     def similarity(self) -> dict[str, float]:
         """How well the words find counterparts: plainly, counting mutual choices alone, and with the cosines capped."""
         (forward, backward), weights = self.best, (self.first.weights, self.second.weights)

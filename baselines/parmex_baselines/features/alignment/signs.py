@@ -150,7 +150,7 @@ def signs(match: Match) -> dict[str, float]:
         "shared words": shared,
         "near copy": max(0.0, shared - NEAR_COPY),
         "shared out of order": shared - in_order,
-        "alignment": match.similarity()["best cosines"],
+        "alignment": match.similarity["best cosines"],
         "length": np.log(len(a.content) + len(b.content)),
     }
     return {name: float(value) for kind in (overlap, *by_kind(match).values()) for name, value in kind.items()}

@@ -53,7 +53,7 @@ class Align(Aligning):
         self.encoder = OnnxEncoder(self.settings.model, self._revisions, self.settings.depth)
 
     def _similarities(self, match: Match) -> Array:
-        return self._columns("content", match.similarity())
+        return self._columns("content", match.similarity)
 
     def _signs(self, match: Match) -> Array:
         return self._columns("veto", signs.signs(match))

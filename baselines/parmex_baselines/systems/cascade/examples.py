@@ -24,16 +24,29 @@ FRAMES = [
     ("la feria empieza el {}", "el {} comienza la feria", ["{} de abril", "{} de agosto", "{} de octubre"]),
 ]
 PAIRS_IN_A_FRAME = 60
+STRANGERS = 10  # for each sentence
+
+
+def _blocks() -> list[list[tuple[str, str]]]:
+    """Each sentence of each block of the file, with its line."""
+    _header, *texts = (spanish.DATA / "everyday.txt").read_text(encoding="utf-8").strip().split("\n\n")
+    return [[(normalise(one), line) for line in text.splitlines() for one in line.split(" = ")] for text in texts]
 
 
 def _everyday(rng: random.Random) -> Iterator[Row]:
-    """Every pair within a block of the file, where those of one line say the same, and some between blocks."""
-    _header, *texts = (spanish.DATA / "everyday.txt").read_text(encoding="utf-8").strip().split("\n\n")
-    blocks = [[(normalise(one), line) for line in text.splitlines() for one in line.split(" = ")] for text in texts]
-    for place, block in enumerate(blocks):
+    """Every pair within a block, where those of one line say the same, and some between blocks."""
+    for place, block in enumerate(blocks := _blocks()):
         yield from ((a, b, int(line == other)) for (a, line), (b, other) in combinations(block, 2))
         if earlier := [one for nearby in blocks[:place][-NEARBY_BLOCKS:] for one, _ in nearby]:
             yield from ((one, rng.choice(earlier), 0) for one, _ in block)
+
+
+def _strangers(rng: random.Random) -> Iterator[Row]:
+    """Sentences of different blocks. Few look alike, but a search among many texts brings up just those."""
+    for place, block in enumerate(blocks := _blocks()):
+        earlier = [one for nearby in blocks[:place][-3 * NEARBY_BLOCKS :] for one, _ in nearby]
+        for one, _ in block:
+            yield from ((one, other, 0) for other in rng.sample(earlier, min(STRANGERS, len(earlier))))
 
 
 def _quantities(rng: random.Random) -> Iterator[Row]:
@@ -52,6 +65,7 @@ def written(seed: int) -> pd.DataFrame:
     """Labelled pairs, with the `source` of each."""
     sources = {
         "everyday": _everyday(random.Random(seed)),
+        "strangers": _strangers(random.Random(seed)),
         "quantities": _quantities(random.Random(seed)),
         "seeds": ((one.first, one.second, int(one.same)) for one in edits.seed_examples(random.Random(seed))),
     }

@@ -10,6 +10,7 @@ from parmex_metrics.core import THRESHOLD, Floats
 from ...base import Relation
 from ...estimators import Array
 from ...features.alignment import Match, details, evidence, signs, spanish
+from ...neural import word_spans
 from ..aligning import Pair
 from . import measures
 from .system import Evidence, Judged
@@ -67,7 +68,8 @@ def counted_kinds(match: Match, asked: Evidence, alone: Evidence | None, log_odd
     }
     if alone:
         without["inference"] = replace(alone, measures=asked.measures | alone.measures)
-    return {kind for kind, rest in without.items() if log_odds(rest)[0] - log_odds(asked)[0] >= COUNTED}
+    least = log_odds(asked)[0] + COUNTED
+    return {kind for kind, rest in without.items() if log_odds(rest)[0] >= least}
 
 
 def refusal(match: Match, counted: set[str], relation: str) -> tuple[list[str], list[str], tuple[str, ...]]:
@@ -80,7 +82,8 @@ def refusal(match: Match, counted: set[str], relation: str) -> tuple[list[str], 
             wording[kind] = [" against ".join(quoted) + " in only one sentence" * (len(quoted) == 1)]
             for own, more in zip(words, sides):
                 rest = (word for word in own if not (kind == "quantities" and spanish.is_number(word)))
-                own[:] = [word for word in rest if not any(word in text for text in more)] + more
+                marked = {text[start:end] for text in more for start, end in word_spans(text)}
+                own[:] = [word for word in rest if word not in marked] + more
     replaced = min(signs.replacements(match), key=lambda link: match.cosines[link], default=None)
     if any(kind in counted for kind in ("quantities", "dates", "question words", "symbols")):
         wording["replacements"] = []  # it would name the same words again

@@ -14,6 +14,8 @@ from .system import TERMS, Cascade, Evidence
 
 # What each source of pairs weighs in all, in pairs, split evenly between its labels.
 SOURCE_WEIGHTS = {"everyday": 1800, "quantities": 400, "seeds": 1000, "PAR-MEX": 1000, "STS-B": 2000, "PAWS-X": 700}
+SOURCE_WEIGHTS["strangers"] = 8000  # they are all negatives, and most stop at the gate
+MIXTURE_SOURCE = "parmex_source"  # the column that names them; a user's "source" means something else
 OWN_PAIR_WEIGHT, MOST_OWN_WEIGHT = 5, 4000
 RISING = (
     "best cosines, mutual cosines, capped cosines, cosine, alignment, whole, lesser coverage, greater coverage, "
@@ -28,7 +30,6 @@ FALLING = (
     "question words conflict, question words on one side, prepositions exchanged, places exchanged, "
     "lesser contradiction, greater contradiction, lesser log-odds of contradiction, greater log-odds of contradiction"
 )
-RECORD = np.dtype([("probability", float), ("relation", object)])
 
 
 def _weights(pairs: pd.DataFrame) -> Array:
@@ -55,7 +56,7 @@ class Meaning(Cascade):
         "(Google LLC; free for any use).",
     )
     _hopeless, _state_spread = 0.05, 0.032
-    _names_relations = True
+    _text_answers = ("relation",)
     _directions = dict.fromkeys(RISING.split(", "), 1) | dict.fromkeys(FALLING.split(", "), -1)
 
     def _measures(self, match: Match) -> dict[str, float]:
@@ -66,29 +67,33 @@ class Meaning(Cascade):
 
     def _is_doubtful(self, match: Match, likely: float) -> bool:
         # Opposites can be far apart for the encoder. Only the inference model tells them from unrelated sentences.
-        return likely >= self._hopeless or match.similarity()["best cosines"] >= explanation.SAME_SUBJECT
+        return likely >= self._hopeless or match.similarity["best cosines"] >= explanation.SAME_SUBJECT
+
+    def _settled(self, likely: Floats) -> Floats:
+        # The gate is less sure of an unrelated pair than a head is of a near miss, and would rank it higher.
+        return likely**2
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         written = examples.written(self.settings.seed)
         written = written[~written[["sentence1", "sentence2"]].map(identity).isin(context.held_out).any(axis=1)]
         self._remember(written)
-        sources = pairs["source"].fillna("").astype(str) if "source" in pairs else ""
+        sources = pairs.get(MIXTURE_SOURCE, "")
         everything = pd.concat([pairs.assign(source=sources), written], ignore_index=True)
         self._learn(everything, _weights(everything))
 
-    def _related(self, sentences1: list[str], sentences2: list[str]) -> Array:
+    def _answers(self, sentences1: list[str], sentences2: list[str]) -> Array:
         first, second = self._checked(sentences1, sentences2)
-        records = np.full(len(first), np.array((0, Relation.DIFFERENT.value), RECORD))
+        relations = np.full(len(first), Relation.DIFFERENT.value, object)
 
         def whole(rows: Array) -> Floats:
             pairs = [(first[row], second[row]) for row in rows]
             judged = self._judged(self._matches(pairs))
-            records["relation"][rows] = explanation.relations(pairs, judged)
+            relations[rows] = explanation.relations(pairs, judged)
             return judged.probabilities
 
-        records["probability"] = self._judge(first, second, whole)
-        records["relation"][records["probability"] >= THRESHOLD] = Relation.SAME.value
-        return records
+        probabilities = self._judge(first, second, whole)
+        relations[probabilities >= THRESHOLD] = Relation.SAME.value
+        return np.column_stack([probabilities, relations])
 
     def _compare(self, sentence1: str, sentence2: str) -> Comparison:
         first, second = self._read([sentence1, sentence2])

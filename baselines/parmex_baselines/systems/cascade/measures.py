@@ -9,7 +9,7 @@ from ...features.alignment import Match, Sentence, details
 
 def similarities(match: Match) -> dict[str, float]:
     """All that the gate reads. They hardly see a negation or a number, so such pairs pass it."""
-    return match.similarity() | {"cosine": float(match.first.whole @ match.second.whole)}
+    return match.similarity | {"cosine": float(match.first.whole @ match.second.whole)}
 
 
 def _stems_found(own: Sentence, other: Sentence) -> float:

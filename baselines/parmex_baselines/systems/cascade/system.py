@@ -26,6 +26,7 @@ TERMS = (
     "Its inference model is MIT, but part of that model's training data, XNLI, is for non-commercial use only. "
     "With --fast, that model is neither downloaded nor run."
 )
+SURE = 1e-12  # keeps the log-odds finite
 FEWEST_EXAMPLES = 20  # of each label for the heads, however few pass the gate
 MEASURE_SPREAD = 0.25  # the prior deviation of a measure's standardised weight
 
@@ -101,6 +102,10 @@ class Cascade(Aligning):
     def _is_doubtful(self, match: Match, likely: float) -> bool:
         """Whether the gate's probability leaves the pair to a head."""
 
+    def _settled(self, likely: Floats) -> Floats:
+        """The probabilities of the pairs that no head sees, from the gate's."""
+        return likely
+
     def _inferred(self, found: Evidence) -> Evidence:
         """The same evidence, with what the inference model makes of each pair in both directions."""
         both_ways = [pair[::step] for pair in found.pairs for step in (1, -1)]
@@ -109,7 +114,9 @@ class Cascade(Aligning):
         rows = np.reshape([places[pair] for pair in both_ways], (-1, 2))
         verdicts, measures = softmax(logits[rows].astype(float), axis=2), dict(found.measures)
         for name, both in zip(VERDICTS, verdicts.T):
-            measures |= features.ranked(name, *both) | features.ranked(f"log-odds of {name}", *logit(both))
+            measures |= features.ranked(name, *both) | features.ranked(
+                f"log-odds of {name}", *logit(both.clip(SURE, 1 - SURE))
+            )
         return replace(found, measures=measures, states=states[rows].mean(axis=1), verdicts=verdicts)
 
     def _fit_head(self, head: str, found: Evidence, labels: Array, weights: Array) -> None:
@@ -152,7 +159,7 @@ class Cascade(Aligning):
                 doubtful.append(row)
                 pairs.append((match.first.text, match.second.text))
                 rows.append(self._measures(match))
-        probabilities, found = np.array(likely), Evidence.of(pairs, rows)
+        probabilities, found = self._settled(np.array(likely)), Evidence.of(pairs, rows)
         if doubtful:
             found = found if self._is_fast else self._inferred(found)
             probabilities[doubtful] = expit(self._log_odds(found))
