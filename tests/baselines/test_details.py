@@ -20,6 +20,7 @@ def differing(first, second):
         ("nació el 09/02/1990", "nació el nueve de febrero de 1990"),
         ("¿cuánto vale?", "¿qué precio tiene?"),
         ("un perro de 3 años", "el perro de tres años"),
+        ("abre los sábados y los lunes", "abre el lunes y el sábado"),
     ],
 )
 def test_another_way_to_write_it_is_no_difference(first, second):
