@@ -3,7 +3,8 @@
 from .builder import Parmex
 from .catalog import build, export, load
 from .checks import Audit, audit
+from .construction import folds
 from .scoring import score
 from .tables import read_pairs, write_table
 
-__all__ = ["Audit", "Parmex", "audit", "build", "export", "load", "read_pairs", "score", "write_table"]
+__all__ = ["Audit", "Parmex", "audit", "build", "export", "folds", "load", "read_pairs", "score", "write_table"]

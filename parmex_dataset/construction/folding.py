@@ -1,0 +1,96 @@
+"""Folds for cross-validation in which no sentence is both learnt from and scored."""
+
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
+from sklearn.model_selection import StratifiedGroupKFold
+
+from parmex_metrics import ParmexError, core
+from parmex_metrics.core import Integers, Labels
+from parmex_metrics.report import as_frame, related_groups
+
+from ..documents import identity
+
+LARGEST_WHOLE = 1.5  # in folds. Cutting a web of sentences loses the negatives that cross the cut
+
+
+def _graph(ends: Integers, size: int) -> sparse.csr_matrix:
+    return sparse.csr_matrix((np.ones(ends.shape[1]), (ends[0], ends[1])), shape=(size, size))
+
+
+def _sentences(pairs: pd.DataFrame) -> Integers:
+    """A number for the first sentence of each pair, and one for the second. Case and punctuation do not count."""
+    numbers, texts = pd.factorize(pd.concat([pairs["sentence1"], pairs["sentence2"]]))
+    if (numbers < 0).any() or not all(isinstance(text, str) for text in texts):
+        raise ParmexError("Folds need text in every sentence1 and sentence2.")
+    return pd.factorize(texts.map(identity))[0][numbers].reshape(2, -1)
+
+
+def _families(sentences: Integers, labels: Labels, lines: Integers) -> Integers:
+    """The same, with one number for an original line and all its paraphrases."""
+    first_of_line = sentences[0][np.unique(lines, return_index=True)[1]][lines]
+    links = np.hstack([sentences[:, labels], [sentences[0], first_of_line]])
+    return connected_components(_graph(links, sentences.max() + 1), directed=False)[1][sentences]
+
+
+def _blocks(families: Integers, fold_size: float) -> Integers:
+    """The same, with one number for each web of families that negatives join. A large web is cut into runs."""
+    graph = _graph(families, families.max() + 1)
+    count, blocks = connected_components(graph, directed=False)
+    sizes, order = np.bincount(families.ravel()) / 2, reverse_cuthill_mckee(graph)  # neighbours stay near each other
+    for web in np.flatnonzero(np.bincount(blocks, sizes) > LARGEST_WHOLE * fold_size):
+        own = order[blocks[order] == web]
+        total = sizes[own].sum()
+        runs = math.ceil(total / fold_size)
+        blocks[own] = count + (sizes[own].cumsum() - sizes[own] / 2) * runs // total
+        count += runs
+    return blocks[families]
+
+
+def fold_rows(pairs: pd.DataFrame, k: int, seed: int = 0) -> list[tuple[Integers, Integers]]:
+    """The rows to learn from, and those to score, in each fold."""
+    if missing := [name for name in ("sentence1", "sentence2", "label") if name not in pairs]:
+        raise ParmexError(f"Folds need sentence1, sentence2 and label, and these pairs have no {missing[0]}.")
+    if not isinstance(k, (int, np.integer)) or not 2 <= k <= len(pairs):
+        raise ParmexError(f"The number of folds must be from 2 to the number of pairs, {len(pairs):,}, not {k}.")
+    if not 0 <= seed < 2**32:
+        raise ParmexError(f"The seed is out of range: {seed}.")
+    labels, sentences = core.as_labels(pairs["label"].to_numpy(), "labels"), _sentences(pairs)
+    blocks = _blocks(_families(sentences, labels, related_groups(pairs)[0]), len(pairs) / k)
+    whole, held_out = np.flatnonzero(blocks[0] == blocks[1]), list[Integers]()
+    if len(np.unique(blocks[0][whole])) >= k and np.bincount(labels[whole]).max() >= k:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # that a label is rarer than the folds
+            splitter = StratifiedGroupKFold(k, shuffle=True, random_state=seed)
+            held_out = [whole[rows] for _, rows in splitter.split(whole, labels[whole], blocks[0][whole])]
+    if not held_out or not all(map(len, held_out)):
+        raise ParmexError(f"These pairs are too few, or share too many sentences, for {k} folds. Try fewer.")
+    return [(np.flatnonzero(~np.isin(sentences, sentences[:, rows]).any(axis=0)), rows) for rows in held_out]
+
+
+def folds(dataset: Any, k: int = 5, *, seed: int = 0) -> list[tuple[Any, Any]]:
+    """Cut labelled pairs for cross-validation, so that no sentence of a held-out fold is in its training pairs.
+
+    Pairs that are joined by shared sentences stay in one fold where they fit, so a fold of PAR-MEX is mostly whole
+    topics. Where they do not fit, the negatives that would join two folds are held out in none. Any other pair is held
+    out once.
+
+    Args:
+        dataset: One split: a Dataset or DataFrame with `sentence1`, `sentence2` and `label`.
+        k: The number of folds.
+        seed: For the order in which equal groups of pairs are dealt out.
+
+    Returns:
+        For each fold, the pairs to learn from and the pairs to score, of the kind that was given.
+
+    Raises:
+        ParmexError: A column is missing, or the pairs are too few or too entangled for `k` folds.
+    """
+    pairs = as_frame(dataset)
+    frame = dataset if isinstance(dataset, pd.DataFrame) else pairs
+    take = dataset.select if hasattr(dataset, "column_names") else frame.take
+    return [(take(known), take(held_out)) for known, held_out in fold_rows(pairs, k, seed)]
