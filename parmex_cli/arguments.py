@@ -7,7 +7,7 @@ from typing import Any
 SYSTEMS = "a system such as meaning, rewrite, tfidf, lexical, align, beto, tage, tu-par, gan-bert, abu, frscic or uc3m"
 MODEL = "meaning, rewrite, align, a saved system's folder, or a pair classifier or sentence encoder (folder or Hub id)"
 CONFIG = "a config, a folder that `build` wrote, or a Hub dataset as ORG/NAME[:SUBSET] (default: official)"
-REPORT_FORMATS = ("text", "json", "csv", "markdown", "latex", "html")
+REPORT_FORMATS = ("text", "json", "csv", "markdown", "latex", "latex-table", "html")
 Parser = argparse.ArgumentParser
 
 
@@ -30,9 +30,12 @@ def _columns(parser: Parser, flag: str = "--column", of: str = "the file") -> No
     )
 
 
-def _corpus(parser: Parser) -> None:
+def _corpus(parser: Parser) -> Any:
+    """Returns the group of whatever may stand in place of a split."""
     parser.add_argument("--config", metavar="C", help=CONFIG)
-    parser.add_argument("--split", metavar="S", help="default: test")
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--split", metavar="S", help="default: test")
+    return either
 
 
 def _device(parser: Parser, own_models: bool = True) -> None:
@@ -57,11 +60,16 @@ def _settings(parser: Parser) -> None:
 
 def _report(parser: Parser) -> None:
     parser.add_argument("--format", choices=REPORT_FORMATS)
+    parser.add_argument("--label", help="of the table that --format latex-table writes (default: tab:parmex)")
     parser.add_argument("--plot", metavar="FILE", help="draw the results as .png, .svg or .pdf")
 
 
+def _threshold(parser: Parser) -> None:
+    parser.add_argument("--threshold", type=float, help="the least probability of a paraphrase (default: 0.5)")
+
+
 def _run(parser: Parser) -> None:
-    _corpus(parser)
+    _corpus(parser).add_argument("--folds", type=int, metavar="K", help="cross-validate on the train split")
     text = f"{SYSTEMS}, to train; or a folder or Hub id, to load; repeat it (default: tfidf and lexical)"
     parser.add_argument("--system", dest="systems", action="append", metavar="S", help=text)
     parser.add_argument("--out", metavar="DIR", help="keep the systems, predictions and report here")
@@ -94,7 +102,9 @@ def _audit(parser: Parser) -> None:
 
 
 def _train(parser: Parser) -> None:
-    parser.add_argument("system", metavar="SYSTEM", help=SYSTEMS)
+    parser.add_argument("system", nargs="?", metavar="SYSTEM", help=SYSTEMS)
+    text = "adapt this saved or shipped system, instead of starting afresh"
+    parser.add_argument("--from", dest="from_model", metavar="MODEL", help=text)
     parser.add_argument("--out", required=True, metavar="DIR")
     parser.add_argument("--config", metavar="C", help=CONFIG)
     parser.add_argument("--data", metavar="FILE", help="labelled pairs of your own, instead of a config")
@@ -111,6 +121,7 @@ def _predict(parser: Parser) -> None:
     text = ".csv, .tsv, .jsonl, .json, .parquet, .xlsx, or .txt for the task's format (default: CSV, printed)"
     parser.add_argument("--out", metavar="FILE", help=text)
     parser.add_argument("--skip-empty", action="store_true", help="leave rows with an empty sentence unjudged")
+    _threshold(parser)
     _columns(parser)
     _device(parser)
 
@@ -118,6 +129,7 @@ def _predict(parser: Parser) -> None:
 def _compare(parser: Parser) -> None:
     _model(parser)
     parser.add_argument("sentences", nargs=2, metavar="SENTENCE")
+    _threshold(parser)
     _device(parser)
 
 
@@ -128,17 +140,20 @@ def _mine(parser: Parser) -> None:
     parser.add_argument("--out", metavar="FILE", help="the pairs of sentences (default: CSV, printed)")
     parser.add_argument("--documents", metavar="FILE", help="the pairs of files, by the share of sentences that match")
     parser.add_argument("--prose", action="store_true", help="split running text (default: one sentence a line)")
-    parser.add_argument("--threshold", type=float, help="default: 0.5")
+    _threshold(parser)
     parser.add_argument("--neighbours", type=int, help="the most candidates for a sentence (default: 20)")
     _device(parser)
 
 
 def _score(parser: Parser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="one prediction file for each system")
+    text = "one prediction file for each system, or the name of one whose predictions parmex stores, such as align"
+    parser.add_argument("files", nargs="+", metavar="FILE", help=text)
     _corpus(parser)
     parser.add_argument("--gold", metavar="FILE", help="labels of your own, instead of a split")
     _report(parser)
     parser.add_argument("--threshold", type=float, help="cut probabilities here, even where a file has labels")
+    parser.add_argument("--best-threshold", action="store_true", help="report the threshold with the best F1")
+    parser.add_argument("--precision", type=float, metavar="P", help="report the threshold that reaches this precision")
     parser.add_argument("--resamples", type=int, help="default: 10000")
     parser.add_argument("--seed", type=int)
     text = "systems whose MPA, CFD and vote to report; repeat it"

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from parmex_metrics import ParmexError, Report
+from parmex_metrics.core import THRESHOLD
+from parmex_metrics.report import paper
 from parmex_metrics.report import plot as plotting
 from parmex_metrics.support import files, layout
 
@@ -18,8 +20,17 @@ def _say(text: object) -> None:
         print(text)
 
 
-def _show(report: Report, format: str, plot: str | None, brief: bool) -> None:
-    _say(report.render(format, brief=brief))
+def _check_report(format: str, label: str | None, plot: str | None) -> None:
+    if label is not None:
+        if format != "latex-table":
+            raise ParmexError("--label is for --format latex-table.")
+        paper.check_label(label)
+    if plot:
+        plotting.check(Path(plot))
+
+
+def _show(report: Report, format: str, label: str | None, plot: str | None, brief: bool) -> None:
+    _say(report.render(format, brief=brief, label=label or paper.LABEL))
     if plot:
         report.plot(plot)
 
@@ -41,19 +52,20 @@ def _with_settings(options: dict[str, Any], reserved: str) -> dict[str, Any]:
     return options | settings
 
 
-def run(format: str = "text", plot: str | None = None, **options: Any) -> None:
+def run(format: str = "text", label: str | None = None, plot: str | None = None, **options: Any) -> None:
     import parmex_baselines
 
-    if plot:
-        plotting.check(Path(plot))
-    report = parmex_baselines.run(**_with_settings(options, "systems config split out device positive_label"))
-    _show(report, format, plot, brief=True)
+    _check_report(format, label, plot)
+    report = parmex_baselines.run(**_with_settings(options, "systems config split out device positive_label folds"))
+    _show(report, format, label, plot, brief=True)
 
 
-def train(**options: Any) -> None:
+def train(system: str | None = None, **options: Any) -> None:
     import parmex_baselines
 
-    _say(parmex_baselines.train(**_with_settings(options, "config data columns seeds device")))
+    _say(
+        parmex_baselines.train(system, **_with_settings(options, "system config data columns seeds device from_model"))
+    )
 
 
 def predict(**options: Any) -> None:
@@ -64,10 +76,10 @@ def predict(**options: Any) -> None:
         logger.info(f"Wrote {rows:,} rows to {options['out']}")
 
 
-def compare(sentences: list[str], **options: Any) -> None:
+def compare(sentences: list[str], threshold: float = THRESHOLD, **options: Any) -> None:
     import parmex_baselines
 
-    _say(parmex_baselines.load(**options).compare(*sentences))
+    _say(parmex_baselines.load(**options).compare(*sentences, threshold=threshold))
 
 
 def mine(out: str | None = None, documents: str | None = None, **options: Any) -> None:
@@ -89,19 +101,20 @@ def mine(out: str | None = None, documents: str | None = None, **options: Any) -
 
 def score(
     format: str = "text",
+    label: str | None = None,
     plot: str | None = None,
     errors: str | None = None,
     shared_errors: str | None = None,
     **options: Any,
 ) -> None:
     import parmex_dataset
+    import parmex_hub
 
     _check_tables([errors, shared_errors], [*options["files"], options.get("gold")])
-    if plot:
-        plotting.check(Path(plot))
+    _check_report(format, label, plot)
     groups = {name: members.split(",") for name, members in options.pop("groups", {}).items()}
-    report = parmex_dataset.score(groups=groups, **options)
-    _show(report, format, plot, brief=False)
+    report = parmex_hub.score(groups=groups, **options)
+    _show(report, format, label, plot, brief=False)
     if errors:
         parmex_dataset.write_table(report.errors(), errors)
     if shared_errors:

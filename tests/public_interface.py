@@ -48,6 +48,7 @@ def flags(parser):
             yield from (line for command in action.choices.values() for line in flags(command))
         else:
             yield f"{parser.prog} argument {place}: {action.metavar} {action.nargs or 1}"
+            yield from [f"{parser.prog} argument {place}: {action.metavar} 1"] * (action.nargs == "?")
             yield from [f"{parser.prog} requires {action.metavar}"] if action.required else []
     for action in parser._actions:
         for flag in action.option_strings:

@@ -26,8 +26,10 @@ __all__ = [
     "as_labels",
     "as_predictions",
     "best_threshold",
+    "check_share",
     "compute",
     "count",
+    "counts_by_threshold",
     "ensemble",
     "f1",
     "f1_slices",
@@ -235,6 +237,11 @@ def compute(predictions: Any, references: Any) -> dict[str, float]:
     if predicted.ndim == 2:
         return ensemble(gold.labels, predicted)
     return measures(count(gold, predicted), gold.topics)
+
+
+def check_share(name: str, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise ParmexError(f"The {name} must be from 0 to 1, not {value}.")
 
 
 def counts_by_threshold(labels: Labels, scores: Floats) -> tuple[Floats, Integers, Integers]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from parmex_metrics import ParmexError, Report
+from parmex_metrics import ParmexError, Predictions, Report
 from parmex_metrics.report import RESAMPLES
 from parmex_metrics.support.files import StrPath
 
@@ -31,7 +31,7 @@ def distinct_names(paths: Sequence[StrPath]) -> list[str]:
 
 
 def score(
-    files: Sequence[StrPath] | StrPath,
+    files: Sequence[StrPath] | StrPath | Mapping[str, StrPath | Predictions],
     *,
     config: StrPath | None = None,
     split: str | None = None,
@@ -42,11 +42,14 @@ def score(
     resamples: int = RESAMPLES,
     seed: int = 0,
     groups: Mapping[str, Sequence[str]] | None = None,
+    best_threshold: bool = False,
+    precision: float | None = None,
 ) -> Report:
     """Score prediction files against a split, or against a file of gold labels.
 
     Args:
-        files: One for each system, which is named after it.
+        files: One for each system, which is named after it. Or a dictionary from each name to its file or
+            `Predictions`.
         config: A config's name, or a folder that `build` wrote. By default, official.
         split: By default, test.
         gold: A file of labels, instead of a config and split.
@@ -57,6 +60,8 @@ def score(
         resamples: The number of draws for each interval and test.
         seed: Of those draws.
         groups: From a name to systems that get their own MPA, CFD and vote.
+        best_threshold: Also give each system's threshold with the best F1 on these labels.
+        precision: Also give its threshold with the most recall at this precision or more.
 
     Returns:
         One report on all of them, whose notes say how each file was read.
@@ -64,8 +69,11 @@ def score(
     Raises:
         ParmexError: A file is damaged or ambiguous, or its rows do not match the gold ones.
     """
-    paths = [files] if isinstance(files, (str, os.PathLike)) else list(files)
+    if not isinstance(files, Mapping):
+        paths = [files] if isinstance(files, (str, os.PathLike)) else list(files)
+        files = dict(zip(distinct_names(paths), paths))
     options: dict[str, Any] = {"threshold": threshold, "resamples": resamples, "seed": seed, "groups": groups}
+    options |= {"best_threshold": best_threshold, "precision": precision}
     if gold is None:
         config, split = config or "official", split or "test"
         pairs, notes = catalog.load_pairs(config, split), list[str]()
@@ -75,7 +83,7 @@ def score(
     else:
         pairs, notes = read_gold(gold, gold_columns)
     answers = {}
-    for name, path in zip(distinct_names(paths), paths):
-        answers[name], how = read_predictions(path, pairs, name, columns)
+    for name, own in files.items():
+        answers[name], how = (own, []) if isinstance(own, Predictions) else read_predictions(own, pairs, name, columns)
         notes += how
     return Report(answers, pairs, notes=notes, **options)

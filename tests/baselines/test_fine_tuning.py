@@ -2,7 +2,6 @@ import json
 import re
 import shutil
 import unicodedata
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,14 +15,13 @@ from conftest import ROOT, python, two_processes
 from parmex_baselines import features
 from parmex_baselines.base.inputs import as_pairs
 from parmex_baselines.neural import devices, trainer
+from parmex_baselines.systems import fine_tuned
 
 pytestmark = pytest.mark.usefixtures("float32")
 
 
-@pytest.fixture(scope="module")
-def steady(tiny, tmp_path_factory):
-    """The tiny model without dropout."""
-    folder = Path(shutil.copytree(tiny, tmp_path_factory.mktemp("steady") / "bert"))
+def without_dropout(model, folder):
+    shutil.copytree(model, folder)
     config = json.loads((folder / "config.json").read_text()) | {
         "hidden_dropout_prob": 0,
         "attention_probs_dropout_prob": 0,
@@ -54,7 +52,39 @@ def test_a_tiny_model_learns_and_loads_in_a_plain_pipeline(tiny, sample, tmp_pat
     assert judge.model.get_input_embeddings().num_embeddings == len(judge.tokenizer)
 
 
-def test_the_speedups_learn_what_a_stock_trainer_learns(steady, sample, tmp_path):
+def test_the_chosen_threshold_is_in_the_weights_and_adapting_goes_on_from_them(tiny, sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(fine_tuned, "FEWEST_HELD_OUT", 5)
+    train, test = (
+        p.assign(sentence2=p["sentence2"] + p["label"].map({0: " de", 1: " maíz" * 4}))
+        for p in (sample["train"], sample["test"])
+    )
+    learnt, fine_tune = [], trainer.fine_tune
+    monkeypatch.setattr(trainer, "fine_tune", lambda *given: (learnt.append(given[2]), fine_tune(*given))[1])
+    system = parmex_baselines.create("beto", model=tiny, epochs=6, learning_rate=2e-3, held_out=0.3).fit(train)
+    held_out = features.held_out_lines(as_pairs(train), 0.3, 0)[1]
+    assert set(held_out["sentence2"]).isdisjoint(features.sentences_of(learnt[0]))
+    # Calibrated probabilities add up to the number of paraphrases.
+    assert system.score(*features.sides(held_out)).sum() == pytest.approx(held_out["label"].sum(), abs=0.05)
+    system.save(tmp_path / "start")
+    parmex_baselines.train(None, tmp_path / "further", config="sample", from_model=tmp_path / "start", epochs=0.1)
+    start, further = (scores(tmp_path / name, test) for name in ("start", "further"))
+    assert start == pytest.approx(system.score(*features.sides(test)), abs=1e-6)
+    assert further == pytest.approx(start, abs=0.1) and not np.array_equal(further, start)
+
+
+def test_pairing_anew_takes_away_the_shortcut(official):
+    def told_by_one_sentence(pairs):
+        return pairs.groupby("sentence2")["label"].transform("min").sum()
+
+    train = as_pairs(official["train"])
+    paired = parmex_baselines.create("beto", pairing="anew")._paired(train)
+    assert paired["label"].sum() == 1282 and told_by_one_sentence(paired) < 100 < told_by_one_sentence(train) == 333
+    assert parmex_baselines.create("beto")._paired(train) is train
+
+
+@pytest.mark.parametrize("architecture", ["tiny", "tiny_inference"])
+def test_the_speedups_learn_what_a_stock_trainer_learns(architecture, request, sample, tmp_path):
+    steady = without_dropout(request.getfixturevalue(architecture), tmp_path / "model")
     pairs = as_pairs(sample["train"][:64])
     ours = parmex_baselines.create("beto", model=steady, epochs=20, learning_rate=1e-3, batch_size=64)
     ours._start()
@@ -130,17 +160,16 @@ def test_an_unreadable_model_or_device_names_its_flag(parmex, tiny, tmp_path):
     )
 
 
-def test_two_processes_train_and_predict_as_one(parmex, steady, sample, tmp_path):
-    sample["train"][:320].to_csv(tmp_path / "train.csv")
+def test_two_processes_train_and_predict_as_one(parmex, tiny, sample, tmp_path):
     arguments = (
         "train",
         "beto",
-        "--data",
-        "train.csv",
+        "--config",
+        "sample",
         "--model",
-        steady,
+        without_dropout(tiny, tmp_path / "model"),
         "--epochs",
-        "2",
+        "1",
         "--learning-rate",
         "1e-3",
         "--out",

@@ -12,9 +12,9 @@ from huggingface_hub import ModelCard
 from sklearn import decomposition, ensemble, feature_extraction, linear_model, pipeline, preprocessing
 
 import parmex_baselines
+import parmex_dataset
 from parmex_baselines import estimators, features
-from parmex_baselines.base import registry
-from parmex_baselines.base.inputs import as_pairs
+from parmex_baselines.base import as_pairs, registry
 from parmex_baselines.base.system import Context
 from parmex_baselines.features import linguistics
 from parmex_baselines.systems.cascade import examples
@@ -176,6 +176,9 @@ def test_unlabelled_pairs_hold_no_test_text(official, config):
 def test_tage_uses_the_first_release_only_where_it_cannot_leak(official):
     tage = parmex_baselines.create("tage")
     assert len(tage._noisy(official["train"], Context("official"))) == 7601
+    known, held_out = parmex_dataset.folds(official["train"])[0]
+    noisy = tage._noisy(known, Context("official").without(held_out))
+    assert len(noisy) > len(known) and set(noisy["sentence2"]).isdisjoint(as_pairs(held_out)["sentence2"])
     assert len(tage._noisy(official["train"][:9], Context("leak_free"))) == 9
 
 

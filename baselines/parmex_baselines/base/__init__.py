@@ -24,6 +24,7 @@ __all__ = [
     "Relation",
     "Settings",
     "System",
+    "adaptation",
     "as_pairs",
     "as_sentences",
     "contamination",

@@ -40,6 +40,7 @@ class Comparison:
         reasons: The signs of a changed meaning for which the pair was refused.
         relation: From `meaning` alone: same, first says more, second says more, contradiction or unrelated. Where it
             cannot tell how they differ, as with `fast` or long texts, different.
+        threshold: The least probability that counts as a paraphrase.
     """
 
     probability: float
@@ -47,14 +48,18 @@ class Comparison:
     unmatched2: list[str]
     reasons: tuple[str, ...] = ()
     relation: str | None = None
+    threshold: float = THRESHOLD
 
     @property
     def is_paraphrase(self) -> bool:
-        """Whether the probability is a half or more."""
-        return self.probability >= THRESHOLD
+        """Whether the probability reaches the threshold."""
+        return self.probability >= self.threshold
 
     def __str__(self) -> str:
-        lines = [f"{'Paraphrase' if self.is_paraphrase else 'Not a paraphrase'} (probability {self.probability:.3f})"]
+        figures = f"probability {self.probability:.3f}" + f", threshold {self.threshold}" * (
+            self.threshold != THRESHOLD
+        )
+        lines = [f"{'Paraphrase' if self.is_paraphrase else 'Not a paraphrase'} ({figures})"]
         lines += [RELATIONS_IN_WORDS[self.relation]] if self.relation else []
         for place, unmatched in (("first", self.unmatched1), ("second", self.unmatched2)):
             lines.append(f"Words of the {place} sentence with no counterpart: {', '.join(unmatched) or '(none)'}")

@@ -37,3 +37,13 @@ def as_pairs(pairs: Any, keep_case: bool = False) -> pd.DataFrame:
         raise ParmexError(f"Training pairs need sentence1, sentence2 and label, and these have no {missing[0]}.")
     sentences = {name: as_sentences(frame[name], name, keep_case) for name in ("sentence1", "sentence2")}
     return frame.assign(**sentences, label=core.as_labels(frame["label"].to_numpy(), "labels").astype(int))
+
+
+def as_training_pairs(pairs: Any, keep_case: bool) -> pd.DataFrame:
+    frame = as_pairs(pairs, keep_case)
+    paraphrases = int(frame["label"].sum())
+    if min(paraphrases, len(frame) - paraphrases) < 2:
+        raise ParmexError(
+            f"Training needs at least two pairs of each label, and {paraphrases} of these {len(frame)} are paraphrases."
+        )
+    return frame

@@ -12,7 +12,7 @@ MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MDEBERTA = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 PINNED = {MINILM: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", MDEBERTA: "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c"}
 MEGABYTES = {MINILM: 480, MDEBERTA: 580}
-MAY_BE_ZERO = {"seed", "clean_epochs", "drop_positives", "unlabelled_share", "augment"}
+MAY_BE_ZERO = {"seed", "clean_epochs", "drop_positives", "unlabelled_share", "augment", "held_out"}
 BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 

@@ -21,6 +21,7 @@ FIELDS = {"system": str, "settings": dict, "run": dict, "parts": dict, "features
 DATA = Path(__file__).parents[1] / "data"
 SHIPPED = {name: DATA / name for name in ("meaning", "rewrite", "align")}  # trained, in the package
 FORMAT_1_FEATURES = DATA / "format-1-features.json"
+FORMAT_1_TEAMS = ("tage", "gan-bert", "uc3m")  # which then neither paired anew nor held lines out
 FORMAT_1_MINILM = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 
 
@@ -35,6 +36,8 @@ def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
     """It named neither features nor revisions. Those of its release are known, except for a user's own encoder."""
     features = files.read_json(FORMAT_1_FEATURES).get(str(manifest.get("system")), {})
     revisions = {MINILM: FORMAT_1_MINILM} if manifest.get("model") == MINILM else {}
+    if manifest.get("system") in FORMAT_1_TEAMS and isinstance(manifest.get("settings"), dict):
+        manifest = manifest | {"settings": {"pairing": "released", "held_out": 0} | manifest["settings"]}
     return manifest | {"format_version": 2, "features": features, "revisions": revisions}
 
 

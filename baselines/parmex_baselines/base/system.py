@@ -12,17 +12,17 @@ import numpy as np
 import pandas as pd
 
 from parmex_dataset.benchmark import CONFIGS
-from parmex_dataset.documents import NORMALISATION, normalise
+from parmex_dataset.documents import NORMALISATION, identity, normalise
 from parmex_metrics import ParmexError, __version__
-from parmex_metrics.core import Floats
+from parmex_metrics.core import THRESHOLD, Floats, check_share
 from parmex_metrics.report import as_frame, revision
 from parmex_metrics.support import files
 
 from .. import features
 from ..estimators import Array, Estimator
-from . import cards, contamination, passages, storage
+from . import adaptation, cards, contamination, passages, storage
 from .comparison import Comparison, Relation, unshared_words
-from .inputs import as_pairs, as_sentences
+from .inputs import as_sentences, as_training_pairs
 from .settings import Settings
 
 logger = logging.getLogger("parmex")
@@ -38,6 +38,11 @@ class Context:
     validation: pd.DataFrame | None = None
     held_out: frozenset[str] = frozenset()  # identities of the sentences to keep out of any extra data
     checkpoints: Path | None = None
+
+    def without(self, pairs: pd.DataFrame | None) -> Self:
+        """The same, with the sentences of these pairs kept out too."""
+        sentences = [] if pairs is None else features.sentences_of(pairs)
+        return replace(self, held_out=self.held_out.union(map(identity, sentences)))
 
 
 class System(ABC):
@@ -79,7 +84,7 @@ class System(ABC):
     @abstractmethod
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats: ...
 
-    def _compare(self, sentence1: str, sentence2: str) -> Comparison:
+    def _compare(self, sentence1: str, sentence2: str, threshold: float) -> Comparison:
         probability = float(self._judge([sentence1], [sentence2])[0])
         return Comparison(probability, *unshared_words(normalise(sentence1), normalise(sentence2)))
 
@@ -95,7 +100,7 @@ class System(ABC):
     def _fast(self) -> Self:
         raise ParmexError("--fast is only for meaning and rewrite, whose inference model it leaves out.")
 
-    def _answers(self, sentences1: list[str], sentences2: list[str]) -> Array:
+    def _answers(self, sentences1: list[str], sentences2: list[str], threshold: float) -> Array:
         """Like `score`, but a row for each pair: the probability, then each of `_text_answers`."""
         return np.asarray(self.score(sentences1, sentences2))[:, None]
 
@@ -127,7 +132,25 @@ class System(ABC):
         if len(rows):
             results[rows] = whole(rows) if whole else self._score([texts1[n] for n in rows], [texts2[n] for n in rows])
         results[long] = [passages.probability(self._score, texts1[n], texts2[n]) for n in np.flatnonzero(long)]
-        return results
+        return self._corrected(results)
+
+    def _corrected(self, probabilities: Floats) -> Floats:
+        correction = getattr(self, "correction", None)
+        return probabilities if correction is None else correction(adaptation.log_odds(probabilities))
+
+    def _adapt(self, pairs: pd.DataFrame, context: Context, schedule: Mapping[str, Any]) -> None:
+        """Learn a little from a few more pairs. Unless a system can do more, it is its threshold that moves."""
+        earlier = vars(self).pop("correction", None)
+        found = adaptation.log_odds(self.score(*features.sides(pairs)))
+        self.correction = adaptation.correction(found[:, None], pairs["label"].to_numpy(bool), earlier)
+
+    def _share_models(self, shared: dict[str, Any]) -> None:  # noqa: B027
+        """Let the folds of one system reuse the work of its frozen models, which they keep in `shared`."""
+
+    def _note(self, fact: str) -> None:
+        """For the card, and for whoever watches the run."""
+        self.run.setdefault("notes", []).append(fact)
+        logger.info(fact)
 
     def _remember(self, pairs: pd.DataFrame) -> None:
         hashes = contamination.pair_hashes(pairs["sentence1"].tolist(), pairs["sentence2"].tolist())
@@ -146,17 +169,12 @@ class System(ABC):
         Raises:
             ParmexError: A sentence or label is not valid, a label has under two pairs, or a model cannot be loaded.
         """
-        frame, context = as_pairs(pairs, self.keeps_case), context or Context()
-        paraphrases = int(frame["label"].sum())
-        if min(paraphrases, len(frame) - paraphrases) < 2:
-            raise ParmexError(
-                f"Training needs at least two pairs of each label, and {paraphrases} of these {len(frame)} are "
-                "paraphrases."
-            )
+        frame, context = as_training_pairs(pairs, self.keeps_case), context or Context()
+        vars(self).pop("correction", None)
         self.trained_on, self._feature_names = np.empty(0, np.uint64), {}
         self._remember(frame)
         data = {"config": context.config, "revision": revision(as_frame(pairs)), "pairs": len(frame)}
-        self.run = {"data": data | {"paraphrases": paraphrases}}
+        self.run = {"data": data | {"paraphrases": int(frame["label"].sum())}}
         self.run["words"] = passages.usual_limit(features.sentences_of(frame))
         try:
             self._fit(frame, context)
@@ -164,6 +182,16 @@ class System(ABC):
             self.run = {}
             raise
         return self
+
+    def _fit_further(self, pairs: Any, context: Context, schedule: Mapping[str, Any]) -> None:
+        """Like `fit`, but what the system knows stays."""
+        self._check_ready()
+        frame = as_training_pairs(pairs, self.keeps_case)
+        self.run.pop("evaluations", None)
+        self._adapt(frame, context, schedule)
+        self._remember(frame)
+        source = f"{len(frame):,} pairs of {context.config} (revision {revision(as_frame(pairs))})"
+        self.run.setdefault("notes", []).append(f"It was then adapted to {source}.")
 
     def _check_ready(self) -> None:
         if not self.run:
@@ -195,23 +223,26 @@ class System(ABC):
         blocks = (slice(start, start + PAIRS_AT_ONCE) for start in range(0, len(first), PAIRS_AT_ONCE))
         return np.concatenate([np.empty(0), *(self._judge(first[block], second[block]) for block in blocks)])
 
-    def compare(self, sentence1: str, sentence2: str) -> Comparison:
+    def compare(self, sentence1: str, sentence2: str, *, threshold: float = THRESHOLD) -> Comparison:
         """Judge one pair, and show why.
 
         Args:
             sentence1: One sentence.
             sentence2: The other.
+            threshold: The least probability that counts as a paraphrase.
 
         Returns:
             The verdict, with the words that found no counterpart.
 
         Raises:
-            ParmexError: The system is not trained, or a sentence is empty, too long or not text.
+            ParmexError: The system is not trained, a sentence is empty, too long or not text, or the threshold is not
+                from 0 to 1.
         """
+        check_share("threshold", threshold)
         [first], [second] = self._checked([sentence1], [sentence2])
         if not self._in_pieces(first, second):
-            return self._compare(first, second)
-        found = System._compare(self, first, second)
+            return replace(self._compare(first, second, threshold), threshold=threshold)
+        found = replace(System._compare(self, first, second, threshold), threshold=threshold)
         relation = Relation.SAME if found.is_paraphrase else Relation.DIFFERENT
         return replace(found, relation=relation.value) if "relation" in self._text_answers else found
 

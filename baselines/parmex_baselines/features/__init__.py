@@ -1,6 +1,7 @@
 """Lexical and linguistic measures of a pair. Nothing here needs torch."""
 
-from .pairs import Pairs, dissimilar_positives, folds, paired_anew, ranked, sentences_of, sides
+from .pairs import Pairs, ranked, sentences_of, sides
+from .sampling import dissimilar_positives, folds, held_out_lines, paired_anew
 from .terms import character_grams, counts, fit_idf, sketches, stem, stems, tfidf, unit, word_grams, word_weights
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "dissimilar_positives",
     "fit_idf",
     "folds",
+    "held_out_lines",
     "linguistics",
     "paired_anew",
     "ranked",

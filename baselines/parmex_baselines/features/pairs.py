@@ -8,12 +8,10 @@ import pandas as pd
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 from scipy import sparse
-from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import normalize
 
 from parmex_dataset.documents import words
 from parmex_metrics.core import Floats
-from parmex_metrics.report import related_groups
 
 from ..estimators import Array, Idf
 from .terms import word_weights
@@ -73,33 +71,3 @@ class Pairs:
 def ranked(name: str, forward: Array, backward: Array) -> dict[str, Array]:
     """A measure taken from each side, as two features that do not depend on which sentence comes first."""
     return {f"lesser {name}": np.minimum(forward, backward), f"greater {name}": np.maximum(forward, backward)}
-
-
-def folds(pairs: pd.DataFrame, most: int = 5) -> list[tuple[Array, Array]]:
-    """Cross-validation that keeps together the pairs of one original line."""
-    groups, _ = related_groups(pairs)
-    return list(GroupKFold(min(most, groups.max() + 1)).split(pairs, groups=groups))
-
-
-def paired_anew(pairs: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:
-    """Negatives that set each paraphrase's second sentence beside `count` other original lines of its topic.
-
-    Many of PAR-MEX's training sentences are in no negative, so a model could tell the label from one sentence alone.
-    Pairs that do not say their topic and line give none, as two of their first sentences may well say the same.
-    """
-    if not {"topic", "original_line"} <= set(pairs):
-        return pairs[:0]
-    line, positives = ["topic", "original_line"], pairs[pairs["label"] == 1]
-    originals = positives[[*line, "sentence1"]].drop_duplicates(line)
-    known, rng, rows = set(zip(*sides(pairs))), np.random.default_rng(seed), []
-    for topic, own in positives.groupby("topic"):
-        lines = originals[originals["topic"] == topic].to_numpy()
-        for second, sources in own.groupby("sentence2")["original_line"]:
-            drawn = lines[rng.choice(len(lines), min(count, len(lines)), replace=False)]
-            rows += [(*one, second) for one in drawn if one[1] not in set(sources) and (one[2], second) not in known]
-    return pd.DataFrame(rows, columns=[*line, "sentence1", "sentence2"]).assign(label=0, level="none")
-
-
-def dissimilar_positives(labels: Array, similarity: Floats, share: float) -> Array:
-    """Marks the least similar `share` of the paraphrases, which some teams took for noise."""
-    return (labels == 1) & (similarity < np.quantile(similarity[labels == 1], min(share, 0.5)))

@@ -1,7 +1,7 @@
 """What needs torch: devices, pretrained models, encoders, the inference model, translation and the Trainer."""
 
 from .encoder import Encoder, TwoDepthEncoder, batches_by_length, word_spans
-from .inference import VERDICTS, InferenceModel, Inferences
+from .inference import VERDICTS, InferenceModel, Inferences, Remembered
 from .onnx_encoder import OnnxEncoder
 from .translation import TO_ENGLISH, TO_SPANISH, Translator
 from .vector_store import stored_vectors
@@ -14,6 +14,7 @@ __all__ = [
     "TO_ENGLISH",
     "TO_SPANISH",
     "Translator",
+    "Remembered",
     "TwoDepthEncoder",
     "VERDICTS",
     "batches_by_length",

@@ -1,6 +1,6 @@
 """A frozen model of natural language inference: does one sentence follow from the other, or contradict it?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,3 +68,16 @@ class InferenceModel:
                 found.logits[batch], found.states[batch] = self._batch(encoded, batch)
                 bar.update(len(batch))
         return found
+
+
+class Remembered:
+    """An inference model that reads each premise and hypothesis once. It keeps 9 KB for each."""
+
+    def __init__(self, model: Callable[[Sequence[str], Sequence[str]], Inferences]) -> None:
+        self.model, self.known = model, dict[tuple[str, str], tuple[Array, Array]]()
+
+    def __call__(self, premises: Sequence[str], hypotheses: Sequence[str]) -> Inferences:
+        pairs = list(zip(premises, hypotheses))
+        if new := [pair for pair in dict.fromkeys(pairs) if pair not in self.known]:
+            self.known.update(zip(new, zip(*self.model(*zip(*new)))))
+        return Inferences(*map(np.array, zip(*map(self.known.__getitem__, pairs))))

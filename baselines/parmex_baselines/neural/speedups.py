@@ -10,7 +10,7 @@ from torch import nn
 
 BATCHES_SORTED_TOGETHER = 50
 # Architectures whose classifier reads the first token alone, and whose layers are laid out like BERT's.
-BERT_LIKE = {"bert", "roberta", "xlm-roberta", "camembert", "electra"}
+BERT_LIKE = {"bert", "roberta", "xlm-roberta", "camembert", "electra", "deberta-v2"}
 
 
 class LengthGroupedOrder(torch.utils.data.Sampler[int]):

@@ -4,11 +4,11 @@ import hashlib
 import json
 import logging
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
@@ -42,29 +42,46 @@ class Trial:
     system: System
     train_on: Data | None = None  # None for a system that is already trained
     folder: Path | None = None
+    adapting: Mapping[str, Any] | None = None  # the seed and any schedule, for a trained system that learns further
+    held_out: Report | None = None  # for its card, where it is scored on no split
 
 
-def _checkpoints(system: System, data: Data, out: Path) -> Path:
-    """A run resumes only from a checkpoint of the same system, settings and pairs."""
-    facts = [system.name, asdict(system.settings), revision(data.splits["train"]), processes.count()]
+def _checkpoints(trial: Trial, pairs: pd.DataFrame, out: Path) -> Path:
+    """A run resumes only from a checkpoint of the same system, settings, start and pairs."""
+    facts = [trial.system.name, asdict(trial.system.settings), revision(pairs), processes.count()]
+    facts += [] if trial.adapting is None else [trial.adapting, trial.system.run]
     fingerprint = hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
     return out.resolve().with_name(f"{out.resolve().name}.checkpoints") / fingerprint
 
 
-def _fit(system: System, data: Data, out: Path | None) -> Path | None:
+def fit(trial: Trial, data: Data) -> Path | None:
     """Returns the folder of its checkpoints."""
+    system = trial.system
     if "train" not in data.splits:
         raise ParmexError(f"{data.name} has no training split, so {system.name} cannot be trained on it.")
-    others = [pairs for split, pairs in data.splits.items() if split != "train"]
+    train, others = data.splits["train"], [pairs for split, pairs in data.splits.items() if split != "train"]
     sentences = {sentence for pairs in others for column in ("sentence1", "sentence2") for sentence in pairs[column]}
-    checkpoints = _checkpoints(system, data, out) if out else None
+    checkpoints = _checkpoints(trial, train, trial.folder) if trial.folder else None
     context = Context(data.name, data.splits.get("validation"), frozenset(map(identity, sentences)), checkpoints)
-    logger.info(f"Training {system.name} on {len(data.splits['train']):,} pairs of {data.name}")
-    system.fit(data.splits["train"], context)
+    logger.info(
+        f"{'Training' if trial.adapting is None else 'Adapting'} {system.name} on {len(train):,} pairs of {data.name}"
+    )
+    if trial.adapting is None:
+        system.fit(train, context)
+    else:
+        system._fit_further(train, context, trial.adapting)
     return checkpoints
 
 
-def _judge(trial: Trial, pairs: pd.DataFrame) -> tuple[Predictions, list[str]]:
+def remove_checkpoints(folders: Iterable[Path | None]) -> None:
+    """Only at the very end, so that a rerun after a kill passes quickly over the runs that had finished."""
+    for folder in filter(None, folders if processes.is_main() else []):
+        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):  # another run's checkpoints may be there
+            folder.parent.rmdir()
+
+
+def judge(trial: Trial, pairs: pd.DataFrame) -> tuple[Predictions, list[str]]:
     """A system's answers, and a warning if it was trained on these pairs."""
     system, first, second = trial.system, pairs["sentence1"].tolist(), pairs["sentence2"].tolist()
     probabilities = processes.shared_scores(system.score, first, second, system.device)
@@ -88,17 +105,15 @@ def conduct(trials: Iterable[Trial], data: Data, split: str | None) -> tuple[dic
     answers, warnings, checkpoints = {}, [], []
     for trial in trials:
         if trial.train_on:
-            checkpoints.append(_fit(trial.system, trial.train_on, trial.folder))
+            checkpoints.append(fit(trial, trial.train_on))
         if split:
-            answers[trial.name], seen = _judge(trial, data.splits[split])
+            answers[trial.name], seen = judge(trial, data.splits[split])
             warnings += seen
         if trial.folder and processes.is_main():
             if split:
                 _record_for_card(trial, _report({trial.name: answers[trial.name]}, data, split, seen))
+            elif trial.held_out:
+                _record_for_card(trial, trial.held_out)
             trial.system.save(trial.folder)
-    # Kept until now, so that a rerun after a kill passes quickly over the systems that had finished.
-    for folder in filter(None, checkpoints if processes.is_main() else []):
-        shutil.rmtree(folder, ignore_errors=True)
-        with suppress(OSError):  # another run's checkpoints may be there
-            folder.parent.rmdir()
+    remove_checkpoints(checkpoints)
     return answers, _report(answers, data, split, warnings) if split else None

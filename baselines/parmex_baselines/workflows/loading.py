@@ -49,18 +49,24 @@ def saved_system(folder: Path, device: str | None = None) -> System:
     return registry.system_class(read_manifest(folder)["system"]).load(folder, device=device)
 
 
-def _open(model: str, device: str | None, positive_label: str | None) -> System:
+def saved_folder(model: str, errors: list[Exception] | None = None) -> Path | None:
+    """Where a system that parmex ships or saved stands on this machine, downloaded if need be."""
     if model in registry.SHIPPED:
         if registry.is_ours(model):
-            return saved_system(registry.SHIPPED[model], device)
+            return registry.SHIPPED[model]
         logger.warning(f"{model} is read from the folder of that name here. It is not the {model} that parmex ships.")
     if model in registry.SYSTEMS and not Path(model).is_dir():
         raise ParmexError(f"{model} must be trained first: parmex train {model} --out runs/{model}")
+    if not _file(model, MANIFEST, [] if errors is None else errors):
+        return None
+    wanted = ["*.json", "*.safetensors"]
+    return Path(model if Path(model).is_dir() else huggingface_hub.snapshot_download(model, allow_patterns=wanted))
+
+
+def _open(model: str, device: str | None, positive_label: str | None) -> System:
     errors: list[Exception] = []
-    if _file(model, MANIFEST, errors):
-        wanted = ["*.json", "*.safetensors"]
-        folder = model if Path(model).is_dir() else huggingface_hub.snapshot_download(model, allow_patterns=wanted)
-        return saved_system(Path(folder), device)
+    if folder := saved_folder(model, errors):
+        return saved_system(folder, device)
     config, modules = _file(model, "config.json", errors), _file(model, "modules.json", errors)
     if not config and not modules:
         raise _not_found(model, errors)

@@ -17,7 +17,7 @@ from parmex_dataset import catalog, tables
 from parmex_dataset.documents import is_blank
 from parmex_dataset.tables import NAMES, SENTENCES, Table, listed, open_table, plain, sentence
 from parmex_metrics import ParmexError
-from parmex_metrics.core import THRESHOLD
+from parmex_metrics.core import THRESHOLD, check_share
 from parmex_metrics.support import files
 
 from ..base import PAIRS_AT_ONCE, System, contamination
@@ -97,13 +97,14 @@ def _with_text_columns(schema: pa.Schema, names: Sequence[str]) -> pa.Schema:
     return pa.schema([*kept, *((name, pa.string()) for name in names)])
 
 
-def _answers(system: System, first: list[str], second: list[str]) -> list[list[Any]]:
+def _answers(system: System, first: list[str], second: list[str], threshold: float) -> list[list[Any]]:
     """The label and probability of each pair, and whatever else the system says of it."""
-    scores, *more = processes.shared_scores(system._answers, first, second, system.device).T
-    return [[int(p >= THRESHOLD), p, *rest] for p, *rest in zip(rounded(scores.astype(float)).tolist(), *more)]
+    answers = processes.shared_scores(partial(system._answers, threshold=threshold), first, second, system.device)
+    scores, *more = answers.T
+    return [[int(p >= threshold), *rest] for p, *rest in zip(scores, rounded(scores.astype(float)).tolist(), *more)]
 
 
-def _judged(system: System, table: Table, survey: _Survey) -> Iterator[list[Any]]:
+def _judged(system: System, table: Table, survey: _Survey, threshold: float) -> Iterator[list[Any]]:
     places, id_at = [table.require(role) for role in SENTENCES], table.find("id")
     adds_id, done, seen = len(survey.schema) > len(table.header) + 2, 0, 0
     quiet = not processes.is_main() or survey.rows <= PAIRS_AT_ONCE
@@ -115,7 +116,7 @@ def _judged(system: System, table: Table, survey: _Survey) -> Iterator[list[Any]
             pairs = {n: pair for n, pair in pairs.items() if not any(map(is_blank, pair))}
             first, second = ([pair[side] for pair in pairs.values()] for side in (0, 1))
             seen += contamination.count_seen(system.trained_on, first, second)
-            answers = dict(zip(pairs, _answers(system, first, second)))
+            answers = dict(zip(pairs, _answers(system, first, second, threshold)))
             for n, (_, row) in enumerate(block):
                 own_id = [done + n + 1 if id_at is None else row[id_at]] if adds_id else []
                 yield [*own_id, *row, *answers.get(n, [None] * (2 + len(system._text_answers)))]
@@ -149,6 +150,7 @@ def predict(
     positive_label: str | None = None,
     backend: str = "torch",
     fast: bool = False,
+    threshold: float = THRESHOLD,
 ) -> int:
     """Write each row of a file or a split with `id`, `label` and `probability`. `meaning` adds `relation`.
 
@@ -167,6 +169,7 @@ def predict(
         positive_label: A pair classifier's class for paraphrases, where its labels do not say.
         backend: torch, or onnx to run align in ONNX Runtime on a CPU.
         fast: For meaning and rewrite: leave the inference model out, for large jobs, at some loss of accuracy.
+        threshold: The least probability that gets the label 1.
 
     Returns:
         The number of rows written.
@@ -174,6 +177,7 @@ def predict(
     Raises:
         ParmexError: The file or the model cannot be read, a sentence is empty, or `out` cannot be written.
     """
+    check_share("threshold", threshold)
     if file is not None and split is not None:
         raise ParmexError("Give a file or a split, not both.")
     source: Callable[[], AbstractContextManager[Table]]
@@ -192,7 +196,7 @@ def predict(
     system = load(model, config=config or "official", **options)
     schema = _with_text_columns(survey.schema, system._text_answers)
     with source() as table:
-        rows = _judged(system, table, survey)
+        rows = _judged(system, table, survey, threshold)
         if processes.is_main():
             tables.write_rows(out, schema, rows)
         else:

@@ -1,23 +1,27 @@
 """Corpus, training, predictions and the report, in one go."""
 
+import copy
 import logging
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from parmex_dataset import write_table
 from parmex_dataset.benchmark import CorpusUnavailableError
+from parmex_dataset.construction import fold_rows
 from parmex_metrics import ParmexError, Predictions, Report
 from parmex_metrics.support import files
 
 from ..base import System, registry
 from ..systems import external
 from . import processes
-from .experiment import Data, Trial, conduct
+from .cross_validation import CrossValidation
+from .experiment import Data, Trial, conduct, remove_checkpoints
 from .loading import UNUSED_LABEL, Model, load
 from .predicting import rounded
 
@@ -78,13 +82,34 @@ def _file_name(name: str) -> str:
     return re.sub(r"[^\w.-]+", "_", name).strip("._") or "system"
 
 
-def _write_report(folder: Path, report: Report, pairs: pd.DataFrame, answers: Mapping[str, Predictions]) -> None:
+def _write_report(folder: Path, report: Report, answers: Mapping[str, Predictions]) -> None:
+    keys = report._pairs.filter(["id", "fold"])
     with files.atomic_folder(folder) as root:
         report.save(root / "report.json")
         report.save(root / "report.md")
         for name, own in answers.items():
-            table = {"id": pairs["id"], "label": own.labels.astype(int), "probability": rounded(own.probabilities)}
-            write_table(pd.DataFrame(table), root / f"{_file_name(name)}.csv")
+            table = keys.assign(label=own.labels.astype(int), probability=rounded(own.probabilities))
+            write_table(table, root / f"{_file_name(name)}.csv")
+
+
+def _anew(trial: Trial) -> Trial:
+    if isinstance(trial.system, external.Function):
+        return replace(trial, system=copy.copy(trial.system))
+    return replace(trial, system=copy.deepcopy(trial.system))  # which has loaded nothing yet
+
+
+def _cross_validate(trials: Iterable[Trial], data: Data, k: int) -> tuple[dict[str, Predictions], Report]:
+    validation = CrossValidation(data, fold_rows(data.splits["train"], k))
+    for trial in trials:
+        if trial.train_on or isinstance(trial.system, external.Function):
+            validation.add(partial(_anew, trial), {})
+        else:
+            validation.add_trained(trial)
+    remove_checkpoints(validation.checkpoints)
+    notes = ["No sentence of a fold is in its training pairs. Scores and intervals pool the folds."]
+    if lost := len(data.splits["train"]) - len(validation.pairs):
+        notes.append(f"{lost:,} negatives would join two folds, and are scored in none.")
+    return validation.answers, validation.report(f"train-{k}-folds", notes=notes)
 
 
 def run(
@@ -95,6 +120,7 @@ def run(
     out: files.StrPath | None = None,
     device: str | None = None,
     positive_label: str | None = None,
+    folds: int | None = None,
     **settings: Any,
 ) -> Report:
     """Train the systems given by name, load the others, and score them all on one split.
@@ -108,6 +134,8 @@ def run(
         out: A folder for each trained system, and for `report/` with the predictions.
         device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
         positive_label: A pair classifier's class for paraphrases, where its labels do not say.
+        folds: Instead of scoring a split, cross-validate on this many of `parmex_dataset.folds` of the train split.
+            The report pools them, and gives each one's F1. `out` then gets the report, and no system.
         settings: For the systems to be trained. Each takes those that it has.
 
     Returns:
@@ -121,6 +149,10 @@ def run(
         {str(n): m for n, m in systems.items()} if isinstance(systems, Mapping) else dict(zip(_names(systems), systems))
     )
     data = _data(config)
+    if folds is not None:
+        if split not in ("test", "train"):
+            raise ParmexError("Folds are cut from the train split. Give folds or a split, not both.")
+        split = "train"
     if split not in data.splits:
         raise ParmexError(f"{data.name} has no split {split!r}. It has: {', '.join(data.splits)}.")
     untrained = _untrained(models, data, device, settings)
@@ -129,27 +161,31 @@ def run(
     folders = {name: Path(out, _file_name(name)) for name in untrained} if out else {}
     if out and len({_file_name(name).lower() for name in [*models, REPORT_FOLDER]}) <= len(models):
         raise ParmexError(f"The systems' names must differ as file names, and none may be {REPORT_FOLDER!r}.")
-    for folder in [*folders.values(), *([Path(out, REPORT_FOLDER)] if out else [])]:
+    for folder in [*(folders.values() if folds is None else []), *([Path(out, REPORT_FOLDER)] if out else [])]:
         files.check_folder(folder)
     train_on = data if "train" in data.splits or not untrained else Data.of_config("official")
     notes = []
 
-    def trials() -> Iterator[Trial]:
-        # Loaded models go first, so that a wrong name fails before any long training.
+    def loaded() -> Iterator[Trial]:
+        """These go first, so that a wrong name fails before any long training."""
         for name in [name for name in models if name not in untrained]:
             system = load(models[name], device=device, positive_label=positive_label, config=config or data.name)
             if isinstance(system, external.Function):
-                notes.append(f"{name}: fitted on the training split of {system.run['data']['config']}.")
+                where = f"the training split of {system.run['data']['config']}" if folds is None else "each fold"
+                notes.append(f"{name}: fitted on {where}.")
             yield Trial(name, system)
             del system
+
+    def to_train() -> Iterator[Trial]:
         for name in list(untrained):
             if train_on is not data:
                 notes.append(f"{name}: fitted on the training split of {train_on.name}.")
             yield Trial(name, untrained.pop(name), train_on, folders.get(name))
 
-    answers, report = conduct(trials(), data, split)
+    trials = chain(loaded(), to_train())
+    answers, report = conduct(trials, data, split) if folds is None else _cross_validate(trials, data, folds)
     assert report  # there is a split
     report.notes[:0] = notes
     if out and processes.is_main():
-        _write_report(Path(out, REPORT_FOLDER), report, data.splits[split], answers)
+        _write_report(Path(out, REPORT_FOLDER), report, answers)
     return report

@@ -8,6 +8,7 @@ __all__ = [
     "RESAMPLES",
     "Report",
     "as_frame",
+    "paper",
     "plot",
     "published",
     "related_groups",

@@ -15,6 +15,7 @@ SUFFIXES = (".png", ".svg", ".pdf")
 OURS, THEIRS = "#0b5cad", "#767676"
 MAX_TOPICS = 12
 ROW_INCHES = 0.28
+CURVE_ROWS = 13
 
 
 def check(path: Path) -> None:
@@ -70,6 +71,23 @@ def _draw_slices(axes: Any, results: Results, slices: dict[str, str]) -> None:
     axes.spines[:].set_visible(False)
 
 
+def _draw_curves(axes: Any, results: Results) -> None:
+    lines = []
+    for place, (name, curve) in enumerate(results.curves.items()):
+        style = ("-", "--", ":")[place // 10 % 3]  # there are ten colours
+        lines += axes.plot([0, *curve.recall], [curve.precision[0], *curve.precision], style, drawstyle="steps-pre")
+        axes.plot(*(results.systems[name][side] for side in ("recall", "precision")), "o", color=f"C{place}")
+        for row in results.thresholds:
+            if row["system"] == name and "threshold" in row:
+                axes.plot(row["recall"], row["precision"], "x", color=f"C{place}", markersize=8)
+    axes.legend(lines, list(map(_label, results.curves)), loc="lower left", fontsize=8, frameon=False)
+    axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.01))
+    axes.grid(color="#e6e6e6")
+    marks = "a dot is as scored" + ", a cross is chosen on these labels" * bool(results.thresholds)
+    axes.set_title(f"Precision against recall: {marks}", loc="left")
+    axes.spines[:].set_visible(False)
+
+
 def draw(results: Results, path: Path) -> None:
     check(path)
     from matplotlib import rc_context
@@ -77,6 +95,7 @@ def draw(results: Results, path: Path) -> None:
 
     slices = _slices(results)
     rows = [len(results.ranking) + 1] + ([len(results.systems) + 0.5] if slices else [])
+    rows += [CURVE_ROWS] if results.curves else []
     size = (max(9, 3 + 0.38 * len(slices)), ROW_INCHES * sum(rows) + 1.2 * len(rows))
     with rc_context({"text.parse_math": False, "text.usetex": False}):
         figure = Figure(figsize=size, layout="constrained")
@@ -84,6 +103,8 @@ def draw(results: Results, path: Path) -> None:
         _draw_ranking(axes[0], results)
         if slices:
             _draw_slices(axes[1], results, slices)
+        if results.curves:
+            _draw_curves(axes[-1], results)
         figure.supxlabel(escaping.terminal(results.signature), fontsize=7, color=THEIRS)
         with files.atomic_file(path) as target:
             figure.savefig(target, dpi=130, format=path.suffix[1:].lower())

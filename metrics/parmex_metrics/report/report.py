@@ -14,14 +14,13 @@ from .. import core
 from ..core import Floats, Labels, ParmexError
 from ..support import files, layout
 from ..version import __version__
-from . import plot, published, resampling, sections
+from . import breakdowns, paper, plot, published, resampling, sections, thresholds
 from .frames import as_frame, related_groups, revision
 from .results import Results
 
 RESAMPLES = 10_000
 MAX_RESAMPLES = 1_000_000
 FEW_GROUPS = 20
-MAX_KINDS = 100
 FORMATS = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html"}
 
 
@@ -53,6 +52,7 @@ class Report:
     Args:
         predictions: From each system's name to its labels, probabilities or `Predictions`.
         references: Labels, or a Dataset or DataFrame with `label` and, optionally, `topic`, `level` and sentences.
+            With a column `fold`, each fold's F1 is given too, with their mean and standard deviation.
         threshold: Where to cut probabilities, even for a system that also gives labels.
         resamples: The number of draws for each interval and test.
         seed: Of those draws.
@@ -61,11 +61,14 @@ class Report:
         split: The split's name, for the signature.
         warnings: Sentences to show above the tables.
         notes: Sentences to show below them.
+        best_threshold: Also give each system's threshold with the best F1 on these references.
+        precision: Also give its threshold with the most recall at this precision or more.
 
     Attributes:
         systems: Each system's measures and their `intervals`, by falling F1.
         comparisons: For every two systems: `a`, `b`, `difference`, `p` and `p_adjusted`.
         ensemble: MPA and CFD, if there are several systems.
+        thresholds: Any that were asked for: `system`, `aim`, `threshold`, `precision`, `recall` and `f1`.
         signature: The data and the options that gave these numbers.
 
     Raises:
@@ -85,8 +88,10 @@ class Report:
         split: str = "all",
         warnings: Sequence[str] = (),
         notes: Sequence[str] = (),
+        best_threshold: bool = False,
+        precision: float | None = None,
     ) -> None:
-        _check_options(predictions, threshold, resamples, seed, groups or {})
+        _check_options(predictions, {"threshold": threshold, "precision": precision}, resamples, seed, groups or {})
         predictions = {name.item() if isinstance(name, np.generic) else name: own for name, own in predictions.items()}
         self._pairs = as_frame(references)
         self._gold = core.as_gold(self._pairs)
@@ -107,6 +112,7 @@ class Report:
         self.ensemble = core.ensemble(self._gold.labels, self._matrix(list(self.systems))) if several else {}
         self.majority_vote = self._vote(list(self.systems)) if several else {}
         self.groups = {name: self._group(members) for name, members in (groups or {}).items()}
+        self.thresholds = self._thresholds(best_threshold, precision) if best_threshold or precision is not None else []
 
         self.revision = revision(self._pairs)
         self.published = published.scores() if self.revision == published.REVISION else {}
@@ -154,14 +160,22 @@ class Report:
         if probabilities is not None:
             scores |= core.probability_measures(self._gold.labels, probabilities)
         intervals = resampling.intervals(self._gold, labels, self._related, self._resamples, self._seed)
-        if "kind" in self._pairs:
-            right = pd.Series(labels == self._gold.labels).groupby(self._pairs["kind"].astype(str)).mean()
-            scores |= {
-                f"accuracy_kind_{kind}": float(share)
-                for kind, share in right.items()
-                if kind and len(right) <= MAX_KINDS
-            }
+        scores |= breakdowns.by_kind(self._pairs, labels) | breakdowns.by_fold(self._pairs, labels)
         return {**scores, "intervals": intervals}
+
+    def _curves(self) -> dict[str, thresholds.Curve]:
+        known = [name for name in self.systems if name in self._probabilities]
+        return {name: thresholds.curve(self._gold.labels, self._probabilities[name]) for name in known}
+
+    def _thresholds(self, best_f1: bool, precision: float | None) -> list[dict[str, Any]]:
+        if not self._probabilities or not self._gold.labels.any():
+            raise ParmexError("A threshold can be chosen only from probabilities, and on labels with a paraphrase.")
+        curves = self._curves()
+        self.notes += [f"{name} has no probabilities, so no threshold." for name in self.systems if name not in curves]
+        self.notes.append(thresholds.CHOSEN_HERE)
+        return [
+            {"system": name} | row for name in curves for row in thresholds.choose(curves[name], best_f1, precision)
+        ]
 
     def _compare(self) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = []
@@ -218,12 +232,14 @@ class Report:
         confidence = (rows["probability"] - rows["gold_label"]).abs()
         return rows.loc[confidence.sort_values(ascending=False, kind="stable").index].reset_index(drop=True)
 
-    def _results(self) -> Results:
+    def _results(self, with_curves: bool = False) -> Results:
         """With names as text: users name systems by their seeds or epochs too."""
-        facts = {field.name: getattr(self, field.name) for field in fields(Results)}
-        for part in ("systems", "models", "groups"):
+        facts = {field.name: getattr(self, field.name) for field in fields(Results) if field.name != "curves"}
+        facts["curves"] = self._curves() if with_curves else {}
+        for part in ("systems", "models", "groups", "curves"):
             facts[part] = {str(name): value for name, value in facts[part].items()}
         facts["comparisons"] = [row | {"a": str(row["a"]), "b": str(row["b"])} for row in self.comparisons]
+        facts["thresholds"] = [row | {"system": str(row["system"])} for row in self.thresholds]
         return Results(**facts)
 
     def to_dict(self) -> dict[str, Any]:
@@ -232,31 +248,34 @@ class Report:
         Returns:
             What the format json holds: `signature`, `data`, `systems`, `comparisons` and the rest.
         """
-        optional = ("ensemble", "majority_vote", "groups", "models", "published", "warnings", "notes")
+        optional = ("ensemble", "majority_vote", "groups", "thresholds", "models", "published", "warnings", "notes")
         content: dict[str, Any] = {"signature": self.signature, "data": self.data, "systems": self.systems}
         content |= {"comparisons": self.comparisons, "conclusion": sections.conclusion(self._results())}
         return content | {name: getattr(self, name) for name in optional if getattr(self, name)}
 
-    def render(self, format: str = "text", *, brief: bool = False) -> str:
+    def render(self, format: str = "text", *, brief: bool = False, label: str = paper.LABEL) -> str:
         """The report as text.
 
         Args:
-            format: text, json, csv, markdown, latex or html.
+            format: text, json, csv, markdown, latex or html; or latex-table, for one table with the best figures bold.
             brief: Leave out the detailed tables.
+            label: What a paper refers to latex-table's table by.
 
         Returns:
             The text, with users' names escaped for that format.
 
         Raises:
-            ParmexError: The format is unknown.
+            ParmexError: The format is unknown, or LaTeX would not take the label.
         """
         if format == "json":
             return json.dumps(self.to_dict(), indent=1, allow_nan=False, default=str)
         if format == "csv":
             return sections.as_csv(self._results())
+        if format == "latex-table":
+            return paper.as_table(self._results(), label)
         layouts = {"text": layout.as_text, "markdown": layout.as_markdown, "latex": layout.as_latex}
         if format not in FORMATS.values():
-            raise ParmexError(f"Unknown format {format!r}: use {', '.join(FORMATS.values())}.")
+            raise ParmexError(f"Unknown format {format!r}: use {', '.join(FORMATS.values())} or latex-table.")
         return layouts.get(format, layout.as_html)(sections.blocks(self._results(), brief))
 
     def save(self, path: files.StrPath) -> None:
@@ -274,7 +293,7 @@ class Report:
             target.write_text(self.render(FORMATS[Path(path).suffix.lower()]) + "\n", encoding="utf-8")
 
     def plot(self, path: files.StrPath) -> None:
-        """Draw the ranking, and F1 by topic and level.
+        """Draw the ranking, F1 by topic and level and, given probabilities, precision against recall.
 
         Args:
             path: A file that ends with .png, .svg or .pdf.
@@ -282,7 +301,7 @@ class Report:
         Raises:
             ParmexError: The ending is another, the file cannot be written, or the extra `plot` is missing.
         """
-        plot.draw(self._results(), Path(path))
+        plot.draw(self._results(with_curves=True), Path(path))
 
     def __str__(self) -> str:
         return self.render()
@@ -295,14 +314,19 @@ class Report:
 
 
 def _check_options(
-    systems: Mapping[str, Any], threshold: float | None, resamples: int, seed: int, groups: Mapping[str, Sequence[str]]
+    systems: Mapping[str, Any],
+    shares: Mapping[str, float | None],
+    resamples: int,
+    seed: int,
+    groups: Mapping[str, Sequence[str]],
 ) -> None:
     if not isinstance(systems, Mapping) or not systems:
         raise ParmexError("Give the predictions as a dictionary from each system's name to its labels.")
     if len(set(map(str, systems))) < len(systems):
         raise ParmexError("Two systems have names that are written alike. Rename one.")
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise ParmexError(f"The threshold must be from 0 to 1, not {threshold}.")
+    for name, share in shares.items():
+        if share is not None:
+            core.check_share(name, share)
     if not 100 <= resamples <= MAX_RESAMPLES:
         raise ParmexError(f"The number of resamples must be from 100 to {MAX_RESAMPLES:,}, not {resamples:,}.")
     if seed < 0:

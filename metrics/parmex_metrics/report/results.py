@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from .thresholds import Curve
+
 Scores = dict[str, Any]
 
 
@@ -19,6 +21,8 @@ class Results:
     warnings: list[str]
     notes: list[str]
     signature: str
+    thresholds: list[Scores]
+    curves: dict[str, Curve]
 
     @property
     def ranking(self) -> list[tuple[str, Scores, bool]]:

@@ -92,6 +92,22 @@ def _by_kind(results: Results) -> list[Table]:
     return [Table("Right answers by kind of pair", ["Kind", *results.systems], rows)] if rows else []
 
 
+def _by_fold(results: Results) -> list[Table]:
+    folds = {name: name.removeprefix("f1_fold_") for name in results.measures if name.startswith("f1_fold_")}
+    columns = {"f1_folds_mean": "Mean", "f1_folds_sd": "SD", **folds}
+    return [_by_system(results, "F1 by fold: the mean, and the standard deviation", columns)] if folds else []
+
+
+def _thresholds(results: Results) -> list[Table]:
+    measures = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
+    rows = [
+        [row["system"], row["aim"], str(row.get("threshold", "none does")), *(number(row, name) for name in measures)]
+        for row in results.thresholds
+    ]
+    header = ["System", "Aim", "Threshold", *measures.values()]
+    return [Table("Thresholds, chosen on these labels", header, rows, text_columns=2)] if rows else []
+
+
 def _details(results: Results) -> list[Table]:
     overall = {"precision": "Precision", "recall": "Recall", "f1_np": "F1 (NP)", "accuracy": "Accuracy"}
     ranked = {"roc_auc": "ROC AUC", "average_precision": "Average precision", "calibration_error": "Calibration error"}
@@ -119,8 +135,8 @@ def blocks(results: Results, brief: bool) -> list[Block]:
         content.append("Models: " + "; ".join(f"{name} uses {model}" for name, model in results.models.items()) + ".")
     if results.ensemble:
         content += [_groups_table(results), conclusion(results)]
-    details = [] if brief else _details(results)
-    return [*content, *_by_kind(results), *details, *results.notes, method, f"Signature: {results.signature}"]
+    content += [*_by_fold(results), *_thresholds(results), *_by_kind(results), *([] if brief else _details(results))]
+    return [*content, *results.notes, method, f"Signature: {results.signature}"]
 
 
 def as_csv(results: Results) -> str:
@@ -132,6 +148,9 @@ def as_csv(results: Results) -> str:
         for measure, (lower, upper) in scores.get("intervals", {}).items():
             row |= {f"lower_{measure}": lower, f"upper_{measure}": upper}
         if not is_published:
+            for chosen in (own for own in results.thresholds if own["system"] == name):
+                aim = chosen["aim"].lower().replace(" ", "_")
+                row |= {f"{key}_at_{aim}": value for key, value in chosen.items() if key not in ("system", "aim")}
             row |= {"model": results.models.get(name, ""), **results.ensemble, "signature": results.signature}
             row |= {"notes": " ".join(results.warnings + results.notes)}
         rows.append(row)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-__all__ = ["from_spreadsheet", "spreadsheet", "terminal"]
+__all__ = ["from_spreadsheet", "latex", "spreadsheet", "terminal"]
 
 LATEX = {
     "\\": r"\textbackslash{}",

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from parmex_metrics.core import THRESHOLD, Floats
+from parmex_metrics.core import Floats
 
 from ... import features
 from ...base import MINILM, About, Comparison, Context, Settings
@@ -89,14 +89,15 @@ class Align(Aligning):
     def _probabilities(self, matches: Iterable[Match]) -> Floats:
         return np.array([content * kept for content, kept in map(self._factors, matches)])
 
-    def _compare(self, sentence1: str, sentence2: str) -> Comparison:
+    def _compare(self, sentence1: str, sentence2: str, threshold: float) -> Comparison:
         first, second = self._read([sentence1, sentence2])
         match = Match.ordered(first, second)
         content, kept = self._factors(match)
+        unvetoed, probability = self._corrected(np.array([content, content * kept])).tolist()
 
         def refuses(found: dict[str, float]) -> bool:
-            return bool(content * self.veto(self._columns("veto", found))[0] < THRESHOLD)
+            return bool(self._corrected(content * self.veto(self._columns("veto", found)))[0] < threshold)
 
-        vetoed = content >= THRESHOLD > content * kept
+        vetoed = unvetoed >= threshold > probability
         reasons = explanation.reasons(match, refuses, swapped=match.first is not first) if vetoed else ()
-        return Comparison(content * kept, *evidence.unmatched(Match(first, second)), reasons)
+        return Comparison(probability, *evidence.unmatched(Match(first, second)), reasons)

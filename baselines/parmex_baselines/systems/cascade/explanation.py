@@ -43,15 +43,16 @@ def _difference(pair: Pair, verdicts: Array, seen: dict[str, float]) -> Relation
     return Relation.CONTRADICTION
 
 
-def relations(pairs: Sequence[Pair], judged: Judged) -> list[str]:
+def relations(pairs: Sequence[Pair], judged: Judged, threshold: float) -> list[str]:
     found, asked = [Relation.UNRELATED] * len(pairs), judged.evidence
     for place, row in enumerate(judged.doubtful):
-        if asked.verdicts is None:
+        # A pair that only a raised threshold refuses was not found to differ in any way.
+        if asked.verdicts is None or judged.probabilities[row] >= THRESHOLD:
             found[row] = Relation.DIFFERENT
         else:
             verdicts = asked.verdicts[place][:: 1 if asked.pairs[place] == pairs[row] else -1]
             found[row] = _difference(pairs[row], verdicts, {name: own[place] for name, own in asked.measures.items()})
-    return [(Relation.SAME if p >= THRESHOLD else other).value for p, other in zip(judged.probabilities, found)]
+    return [(Relation.SAME if p >= threshold else other).value for p, other in zip(judged.probabilities, found)]
 
 
 def counted_kinds(match: Match, asked: Evidence, alone: Evidence | None, log_odds: Head) -> set[str]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from parmex_dataset.documents import identity
-from parmex_metrics.core import THRESHOLD, Floats
+from parmex_metrics.core import Floats
 
 from ...base import About, Comparison, Context, Relation
 from ...estimators import Array
@@ -81,28 +81,28 @@ class Meaning(Cascade):
         everything = pd.concat([pairs.assign(source=sources), written], ignore_index=True)
         self._learn(everything, _weights(everything))
 
-    def _answers(self, sentences1: list[str], sentences2: list[str]) -> Array:
+    def _answers(self, sentences1: list[str], sentences2: list[str], threshold: float) -> Array:
         first, second = self._checked(sentences1, sentences2)
         relations = np.full(len(first), Relation.DIFFERENT.value, object)
 
         def whole(rows: Array) -> Floats:
             pairs = [(first[row], second[row]) for row in rows]
             judged = self._judged(self._matches(pairs))
-            relations[rows] = explanation.relations(pairs, judged)
+            relations[rows] = explanation.relations(pairs, judged, threshold)
             return judged.probabilities
 
         probabilities = self._judge(first, second, whole)
-        relations[probabilities >= THRESHOLD] = Relation.SAME.value
+        relations[probabilities >= threshold] = Relation.SAME.value
         return np.column_stack([probabilities, relations])
 
-    def _compare(self, sentence1: str, sentence2: str) -> Comparison:
+    def _compare(self, sentence1: str, sentence2: str, threshold: float) -> Comparison:
         first, second = self._read([sentence1, sentence2])
         judged, as_given = self._judged([Match.ordered(first, second)]), Match(first, second)
         [probability], [relation] = (
             judged.probabilities.tolist(),
-            explanation.relations([(sentence1, sentence2)], judged),
+            explanation.relations([(sentence1, sentence2)], judged, threshold),
         )
-        if probability >= THRESHOLD or not judged.doubtful:
+        if probability >= threshold or not judged.doubtful:
             return Comparison(probability, *evidence.unmatched(as_given), relation=relation)
         alone = None if self._is_fast else self._inferred(Evidence.of([(min(sentence1, sentence2),) * 2], []))
         counted = explanation.counted_kinds(as_given, judged.evidence, alone, self._log_odds)

@@ -10,15 +10,15 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, softmax
 
 from parmex_metrics.core import Floats
 
 from ... import features
-from ...base import MDEBERTA, MEGABYTES, MINILM, PINNED, Comparison, Settings
+from ...base import MDEBERTA, MEGABYTES, MINILM, PINNED, Comparison, Context, Settings, adaptation
 from ...estimators import Array, BoostedTrees, Logistic
 from ...features.alignment import Match, evidence
-from ...neural import VERDICTS, Encoder, InferenceModel, TwoDepthEncoder, pretrained
+from ...neural import VERDICTS, Encoder, InferenceModel, Remembered, TwoDepthEncoder, pretrained
 from ..aligning import Aligning, Pair, whitening_sample
 from .measures import similarities
 
@@ -26,7 +26,6 @@ TERMS = (
     "Its inference model is MIT, but part of that model's training data, XNLI, is for non-commercial use only. "
     "With --fast, that model is neither downloaded nor run."
 )
-SURE = 1e-12  # keeps the log-odds finite
 FEWEST_EXAMPLES = 20  # of each label for the heads, however few pass the gate
 MEASURE_SPREAD = 0.25  # the prior deviation of a measure's standardised weight
 
@@ -46,6 +45,10 @@ class Evidence:
     measures: dict[str, Array]
     states: Array  # the inference model's, averaged over both directions; no columns before it is asked
     verdicts: Array | None = None  # its probabilities, by pair, direction and VERDICTS
+
+    @property
+    def head(self) -> str:
+        return "quick" if self.verdicts is None else "full"
 
     @classmethod
     def of(cls, pairs: list[Pair], rows: Sequence[Mapping[str, float]]) -> Self:
@@ -86,8 +89,17 @@ class Cascade(Aligning):
         return TwoDepthEncoder(self.settings.model, self._revisions, self.device, self.settings.depth)
 
     @cached_property
-    def _inference(self) -> InferenceModel:
+    def _inference(self) -> InferenceModel | Remembered:
         return InferenceModel(self.settings.inference_model, self._revisions, self.device)
+
+    def _share_models(self, shared: dict[str, Any]) -> None:
+        if not shared:
+            shared |= {
+                "encoder": self.encoder,
+                "_inference": Remembered(self._inference),
+                "_revisions": self._revisions,
+            }
+        vars(self).update(shared)
 
     def _fast(self) -> Self:
         twin = copy.copy(self)
@@ -115,25 +127,39 @@ class Cascade(Aligning):
         verdicts, measures = softmax(logits[rows].astype(float), axis=2), dict(found.measures)
         for name, both in zip(VERDICTS, verdicts.T):
             measures |= features.ranked(name, *both) | features.ranked(
-                f"log-odds of {name}", *logit(both.clip(SURE, 1 - SURE))
+                f"log-odds of {name}", *adaptation.log_odds(both)
             )
         return replace(found, measures=measures, states=states[rows].mean(axis=1), verdicts=verdicts)
 
-    def _fit_head(self, head: str, found: Evidence, labels: Array, weights: Array) -> None:
-        columns = self._columns(head, found.measures)
+    def _fit_head(self, found: Evidence, labels: Array, weights: Array) -> None:
+        head, columns = found.head, self._columns(found.head, found.measures)
         spread = np.repeat([MEASURE_SPREAD, self._state_spread], [columns.shape[1], found.states.shape[1]])
         everything = np.hstack([columns, found.states], dtype=np.float32)
+        vars(self).pop(f"{head}_correction", None)
         setattr(self, f"{head}_linear", Logistic.fit(everything, labels, weights, spread))
         if self._directions is not None:
             directions = [self._directions.get(name, 0) for name in self._feature_names[head]]
             setattr(self, f"{head}_trees", BoostedTrees.fit(columns, labels, weights, directions, self.settings.seed))
 
+    def _uncorrected(self, found: Evidence) -> Array:
+        """The head's log-odds, and then the measures that it read."""
+        columns = self._columns(found.head, found.measures)
+        linear = getattr(self, f"{found.head}_linear").log_odds(np.hstack([columns, found.states]))
+        trees = getattr(self, f"{found.head}_trees", None)
+        return np.column_stack([linear if trees is None else (linear + trees.log_odds(columns)) / 2, columns])
+
     def _log_odds(self, found: Evidence) -> Floats:
-        head = "quick" if found.verdicts is None else "full"
-        columns = self._columns(head, found.measures)
-        linear = getattr(self, f"{head}_linear").log_odds(np.hstack([columns, found.states]))
-        trees = getattr(self, f"{head}_trees", None)
-        return linear if trees is None else (linear + trees.log_odds(columns)) / 2
+        columns, correction = self._uncorrected(found), getattr(self, f"{found.head}_correction", None)
+        return columns[:, 0] if correction is None else correction.log_odds(columns)
+
+    def _adapt(self, pairs: pd.DataFrame, context: Context, schedule: Mapping[str, Any]) -> None:
+        """Both heads weigh their measures anew. The gate stays, so only the pairs that pass it count."""
+        pairs = pairs[[not self._in_pieces(*pair) for pair in zip(*features.sides(pairs))]]
+        judged = self._fast()._judged(self._matches(list(zip(*features.sides(pairs)))))
+        labels = pairs["label"].to_numpy(bool)[judged.doubtful]
+        for found in [judged.evidence, self._inferred(judged.evidence)] if judged.doubtful else []:
+            name = f"{found.head}_correction"
+            setattr(self, name, adaptation.correction(self._uncorrected(found), labels, getattr(self, name, None)))
 
     def _learn(self, pairs: pd.DataFrame, weights: Array) -> None:
         sentences, texts = features.sentences_of(pairs), list(zip(*features.sides(pairs)))
@@ -147,8 +173,8 @@ class Cascade(Aligning):
                 chosen[own[np.argsort(-likely[own])[:FEWEST_EXAMPLES]]] = True
             kept = [(min(pair), max(pair)) for pair, is_chosen in zip(texts, chosen) if is_chosen]
             found = Evidence.of(kept, list(map(self._measures, align(kept))))
-        self._fit_head("quick", found, labels[chosen], weights[chosen])
-        self._fit_head("full", self._inferred(found), labels[chosen], weights[chosen])
+        self._fit_head(found, labels[chosen], weights[chosen])
+        self._fit_head(self._inferred(found), labels[chosen], weights[chosen])
 
     def _judged(self, matches: Iterable[Match]) -> Judged:
         likely, doubtful, pairs, rows = [], [], [], []
@@ -168,7 +194,7 @@ class Cascade(Aligning):
     def _probabilities(self, matches: Iterable[Match]) -> Floats:
         return self._judged(matches).probabilities
 
-    def _compare(self, sentence1: str, sentence2: str) -> Comparison:
+    def _compare(self, sentence1: str, sentence2: str, threshold: float) -> Comparison:
         first, second = self._read([sentence1, sentence2])
         [probability] = self._probabilities([Match.ordered(first, second)]).tolist()
         return Comparison(probability, *evidence.unmatched(Match(first, second)))

@@ -12,12 +12,12 @@ from parmex_dataset.documents import identity, normalise, read_lines
 
 from ... import features
 from ...base import About, Context
-from ..fine_tuned import FineTuned, FineTuning
+from ..fine_tuned import FineTuned, TeamTuning
 from .adversarial import UNLABELLED, Adversarial
 
 
 @dataclass(frozen=True)
-class GanBertSettings(FineTuning):
+class GanBertSettings(TeamTuning):
     model: str = "google-bert/bert-base-multilingual-cased"
     drop_positives: float = 0.02
     unlabelled: str | None = None  # a text file, one sentence a line
@@ -32,9 +32,9 @@ class GanBert(FineTuned):
         "similarity are dropped, and unlabelled pairs of the same domain are added.",
         team="Thang CIC",
         authors="Ta et al., 2022",
-        differences="the encoder, the schedule and the similarity (character TF-IDF) are our choice. The unlabelled "
-        "pairs come from the gastronomy corpus's creative and non-paraphrase documents, or else from the training "
-        "sentences, and never hold a sentence of the validation or test split.",
+        differences="the encoder, the schedule, the new negatives, the threshold and the similarity (character TF-IDF) "
+        "are our choice. The unlabelled pairs come from the gastronomy corpus's creative and non-paraphrase documents, "
+        "or else from the training sentences, and never hold a sentence of the validation or test split.",
     )
     Settings = GanBertSettings
 
@@ -52,14 +52,13 @@ class GanBert(FineTuned):
         drawn = [rng.sample(rng.choice(texts), 2) for _ in range(wanted if texts else 0)]
         return pd.DataFrame(drawn, columns=["sentence1", "sentence2"]).assign(label=UNLABELLED)
 
-    def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
+    def _learn(self, pairs: pd.DataFrame, context: Context) -> None:
         self._start()
         indexed = features.Pairs(*features.sides(pairs))
         idf = features.fit_idf(indexed.sentences, features.character_grams)
         similarity = indexed.dot(features.tfidf(indexed.sentences, features.character_grams, idf))
         dropped = features.dissimilar_positives(pairs["label"].to_numpy(), similarity, self.settings.drop_positives)
-        unlabelled = self.unlabelled_pairs(pairs, context)
-        self.run["notes"] = [
-            f"{dropped.sum():,} paraphrases were dropped, and {len(unlabelled):,} unlabelled pairs added."
-        ]
-        self._train(pd.concat([pairs[~dropped], unlabelled]), context, wrapper=Adversarial(self.model))
+        labelled = self._paired(pairs[~dropped])
+        unlabelled = self.unlabelled_pairs(labelled, context)
+        self._note(f"{dropped.sum():,} paraphrases were dropped, and {len(unlabelled):,} unlabelled pairs added.")
+        self._train(pd.concat([labelled, unlabelled]), context, wrapper=Adversarial(self.model))
