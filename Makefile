@@ -50,7 +50,7 @@ results: .venv/base
 	touch $@
 
 .venv/extras: setup.cfg | .venv/made
-	$(PIP) --editable ".[neural,spacy,translate,plot,mine,onnx,dev]"
+	$(PIP) --editable ".[neural,spacy,translate,plot,documents,mine,onnx,dev]"
 	touch $@ .venv/base
 
 # PyPI has no current Spanish model for spaCy: it comes from conda-forge, or from spaCy's own releases.

@@ -44,10 +44,14 @@ def _device(parser: Parser, own_models: bool = True) -> None:
         parser.add_argument("--positive-label", metavar="LABEL", help="the classifier's class for paraphrases")
 
 
+def _fast(parser: Parser) -> None:
+    parser.add_argument("--fast", action="store_true", help="run meaning or rewrite without the inference model")
+
+
 def _model(parser: Parser) -> None:
     parser.add_argument("model", metavar="MODEL", help=MODEL)
     parser.add_argument("--backend", choices=("torch", "onnx"), help="onnx runs align in ONNX Runtime, on a CPU")
-    parser.add_argument("--fast", action="store_true", help="run meaning or rewrite without the inference model")
+    _fast(parser)
 
 
 def _settings(parser: Parser) -> None:
@@ -135,13 +139,26 @@ def _compare(parser: Parser) -> None:
 
 def _mine(parser: Parser) -> None:
     _model(parser)
-    parser.add_argument("first", metavar="A", help="a text file or a folder of them")
+    parser.add_argument("first", metavar="A", help="a file, or a folder or zip of them")
     parser.add_argument("second", nargs="?", metavar="B", help="another, to look between the two")
     parser.add_argument("--out", metavar="FILE", help="the pairs of sentences (default: CSV, printed)")
     parser.add_argument("--documents", metavar="FILE", help="the pairs of files, by the share of sentences that match")
     parser.add_argument("--prose", action="store_true", help="split running text (default: one sentence a line)")
     _threshold(parser)
     parser.add_argument("--neighbours", type=int, help="the most candidates for a sentence (default: 20)")
+    _device(parser)
+
+
+def _reuse(parser: Parser) -> None:
+    text = "a folder, a zip or files: Word, PDF, ODT, HTML, Markdown or text"
+    parser.add_argument("documents", nargs="+", metavar="DOCS", help=text)
+    text = "what they may have been taken from; they are always compared with each other too"
+    parser.add_argument("--sources", nargs="+", action="extend", metavar="DOCS", help=text)
+    text = "text that every document was given, to set aside; repeat it"
+    parser.add_argument("--template", action="append", metavar="FILE", help=text)
+    parser.add_argument("--out", required=True, metavar="DIR", help="the folder of the report")
+    parser.add_argument("--model", metavar="MODEL", help=f"{MODEL} (default: rewrite)")
+    _fast(parser)
     _device(parser)
 
 
@@ -224,6 +241,7 @@ def parser() -> Parser:
     _run(_command(commands, "run", "get the corpus, train systems and report their scores"))
     _compare(_command(commands, "compare", "judge two sentences, and show the words behind it"))
     _predict(_command(commands, "predict", "judge every pair of a file or a split"))
+    _reuse(_command(commands, "reuse", "check documents for copied and paraphrased passages, and write a report"))
     _mine(_command(commands, "mine", "find paraphrases in text files"))
     _train(_command(commands, "train", "train a system, and save it with its card"))
     _score(_command(commands, "score", "score prediction files, with intervals and tests"))

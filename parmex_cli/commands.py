@@ -99,6 +99,13 @@ def mine(out: str | None = None, documents: str | None = None, **options: Any) -
         (_say if out else logger.info)(layout.as_text([layout.Table(title, ["File", "File", "Share"], rows, 2)]))
 
 
+def reuse(**options: Any) -> None:
+    import parmex_baselines
+
+    _say(parmex_baselines.reuse(**options))
+    _say("\n" + layout.as_text([f"Open {Path(options['out'], 'index.html')} (in English, index.en.html)."]))
+
+
 def score(
     format: str = "text",
     label: str | None = None,

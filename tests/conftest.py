@@ -98,6 +98,17 @@ def spacy_model():
         missing("spaCy's es_core_news_md")
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
+        missing("Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory, sample):
     """A BERT of two narrow layers, with random weights and the sample's words as its vocabulary."""

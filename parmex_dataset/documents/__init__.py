@@ -2,22 +2,32 @@
 
 from .decoding import encoding_of, numbered_lines, read_lines
 from .folders import composed_name, document_bytes, visible_entries
+from .gathering import File, gathered, is_collection
 from .normalisation import INVISIBLE, MAX_SENTENCE_CHARACTERS, NORMALISATION, identity, is_blank, normalise, tidy, words
+from .paragraphs import Document, Paragraph, UnreadableError
 from .sentences import read_sentences
+from .splitting import sentence_spans
 
 __all__ = [
     "INVISIBLE",
     "MAX_SENTENCE_CHARACTERS",
     "NORMALISATION",
+    "Document",
+    "File",
+    "Paragraph",
+    "UnreadableError",
     "composed_name",
     "document_bytes",
     "encoding_of",
+    "gathered",
     "identity",
     "is_blank",
+    "is_collection",
     "normalise",
     "numbered_lines",
     "read_lines",
     "read_sentences",
+    "sentence_spans",
     "tidy",
     "visible_entries",
     "words",

@@ -26,6 +26,10 @@ def encoding_of(data: bytes, name: str) -> str:
     return found["encoding"]
 
 
+def decoded(data: bytes) -> str:
+    return data.decode(encoding_of(data, "it"))
+
+
 def numbered_lines(data: bytes, name: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, each with its number in the file."""
     try:

@@ -9,10 +9,12 @@ from parmex_metrics import ParmexError
 MAX_DOCUMENT_BYTES = 50_000_000
 
 
+def is_visible(name: str) -> bool:
+    return not re.match(r"\.|~\$|__MACOSX|(?i:thumbs\.db|desktop\.ini)", name)
+
+
 def visible_entries(folder: Path) -> list[Path]:
-    visible = (
-        path for path in folder.iterdir() if not re.match(r"\.|~\$|__MACOSX|(?i:thumbs\.db|desktop\.ini)", path.name)
-    )
+    visible = (path for path in folder.iterdir() if is_visible(path.name))
     # By the composed name, so that a folder copied from a Mac gives the same corpus.
     return sorted(visible, key=lambda path: (composed_name(path).lower(), composed_name(path)))
 

@@ -1,76 +1,55 @@
-"""Sentences from text files and folders, each with its file and line."""
+"""Sentences from files, folders and zips, each with its file and place."""
 
 import logging
 import re
 from collections.abc import Iterator
-from functools import cache
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from parmex_metrics import ParmexError
+from parmex_metrics.support import extras
 from parmex_metrics.support.files import StrPath
 
 from .decoding import NotTextError, numbered_lines
-from .folders import document_bytes, visible_entries
+from .formats import SUFFIXES, TEXT, suffix_of, text_lines
+from .gathering import File, gathered, is_collection
 from .normalisation import MAX_SENTENCE_CHARACTERS
+from .paragraphs import Paragraph, UnreadableError, unwrapped
+from .splitting import sentence_spans
 
 logger = logging.getLogger("parmex")
-SUFFIXES = (".txt", ".md", ".text")
 MAX_SENTENCES = 1_000_000
-WORDS_SPLIT_AT_ONCE = 2_000
 SENTENCE_END = r"\w{3}[.?!] [¿¡]?[A-ZÁÉÍÓÚÑ]"
 Lines = Iterator[tuple[int, str]]
 
 
-@cache
-def _splitter() -> Any:
-    from sentence_splitter import SentenceSplitter
-
-    return SentenceSplitter("es")
-
-
-def _split(words: Iterator[tuple[int, str]]) -> Lines:
-    """A stretch at a time, as the splitter's time grows faster than its input. Each word comes with its line."""
-    waiting: list[tuple[int, str]] = []
-    while stretch := list(islice(words, WORDS_SPLIT_AT_ONCE)):
-        waiting += stretch
-        *whole, rest = _splitter().split(" ".join(word for _, word in waiting))
-        for sentence in whole:
-            yield waiting[0][0], sentence
-            del waiting[: min(len(sentence.split()), len(waiting) - 1)]
-        if len(rest) > MAX_SENTENCE_CHARACTERS:
-            break
-    yield waiting[0][0], rest
+def _split(paragraphs: Iterator[Paragraph]) -> Lines:
+    extras.require("Splitting prose", "documents")
+    return (
+        (own.number_at(start), own.text[start:end]) for own in paragraphs for start, end in sentence_spans(own.text)
+    )
 
 
-def _prose(lines: Lines) -> Lines:
-    """A blank line ends a paragraph. Inside one, a line break is a space."""
-    for _, paragraph in groupby(enumerate(lines), lambda item: item[1][0] - item[0]):
-        yield from _split((number, word[0]) for _, (number, line) in paragraph for word in re.finditer(r"\S+", line))
+def _paragraphs(file: File, name: str) -> Iterator[Paragraph]:
+    document = file.document()
+    if document.scanned_pages:
+        logger.warning(f"Scanned pages of {name} were not read: {', '.join(map(str, document.scanned_pages))}.")
+    yield from document.paragraphs
 
 
-def _files(path: Path) -> Iterator[Path]:
-    for entry in visible_entries(path):
-        if entry.is_dir() and not entry.is_symlink():
-            yield from _files(entry)
-        elif not entry.is_file():
-            logger.warning(f"{entry} was not read: it is not a regular file.")
-        elif entry.suffix.lower() in SUFFIXES:
-            yield entry
-        else:
-            logger.warning(f"{entry} was not read: only {', '.join(SUFFIXES)} files are.")
-
-
-def _sentences(file: Path, prose: bool) -> Iterator[tuple[str, str, int]]:
-    name, lines = file.as_posix(), numbered_lines(document_bytes(file), str(file))
-    for number, sentence in _prose(lines) if prose else lines:
+def _sentences(file: File, name: str, prose: bool, is_named: bool) -> Iterator[tuple[str, str, int]]:
+    suffix = suffix_of(file.name)
+    if suffix in TEXT or (is_named and suffix not in SUFFIXES) or (suffix == ".md" and not prose):
+        lines = _split(unwrapped(text_lines(file.content()))) if prose else numbered_lines(file.content(), "it")
+    else:  # the other formats have no lines of their own
+        lines = _split(_paragraphs(file, name))
+    for number, sentence in lines:
         if len(sentence) > MAX_SENTENCE_CHARACTERS:
             advice = "" if prose else " If it is running text, use --prose."
             raise ParmexError(
-                f"{file}, line {number}: over the limit of {MAX_SENTENCE_CHARACTERS:,} characters.{advice}"
+                f"{name}, line {number}: over the limit of {MAX_SENTENCE_CHARACTERS:,} characters.{advice}"
             )
         if re.search(r"\w", sentence):
             yield sentence, name, number
@@ -78,15 +57,15 @@ def _sentences(file: Path, prose: bool) -> Iterator[tuple[str, str, int]]:
 
 def read_sentences(path: StrPath, prose: bool) -> pd.DataFrame:
     root, rows = Path(path), list[tuple[str, str, int]]()
-    if not root.exists():
-        raise ParmexError(f"There is no file or folder {path}.")
-    for file in _files(root) if root.is_dir() else [root]:
+    is_named = not is_collection(root)
+    for file in gathered(root):
+        name = root.as_posix() if is_named else f"{root.as_posix()}/{file.name}".removeprefix("./")
         try:
-            rows += list(islice(_sentences(file, prose), MAX_SENTENCES + 1 - len(rows)))
-        except (NotTextError, OSError) as error:
-            if file == root:
-                raise
-            logger.warning(f"{file} was not read: {str(error).replace(str(file), 'it', 1)}")
+            rows += list(islice(_sentences(file, name, prose, is_named), MAX_SENTENCES + 1 - len(rows)))
+        except (NotTextError, UnreadableError) as error:
+            if is_named:
+                raise ParmexError(f"{name}{str(error).removeprefix('it').rstrip('.')}.") from error
+            logger.warning(f"{name} was not read: {str(error).rstrip('.')}.")
         if len(rows) > MAX_SENTENCES:
             raise ParmexError(f"{path} is over the limit of {MAX_SENTENCES:,} sentences.")
     if not rows:

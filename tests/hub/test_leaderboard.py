@@ -1,14 +1,11 @@
 import json
 import re
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 import parmex_hub
-from conftest import missing
 from parmex_hub import entries
 from parmex_metrics import core
 
@@ -23,15 +20,6 @@ def site(official, tmp_path_factory):
     about = {"name": NASTY, "author": NASTY, "description": NASTY, "url": 'https://example.org/"onclick="x'}
     parmex_hub.add_entry(root / "gold.csv", track="documents", entries=root / "entries", **about)
     return parmex_hub.build_leaderboard(root / "site", entries=root / "entries")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not path:
-        missing("Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from .passages import SENTENCE_WORDS
 from .registry import create
 from .settings import MDEBERTA, MEGABYTES, MINILM, PINNED, Settings
 from .storage import MANIFEST, read_manifest
-from .system import PAIRS_AT_ONCE, Context, Judge, System
+from .system import PAIRS_AT_ONCE, Context, Index, Judge, System
 
 __all__ = [
     "MANIFEST",
@@ -20,6 +20,7 @@ __all__ = [
     "About",
     "Comparison",
     "Context",
+    "Index",
     "Judge",
     "Relation",
     "Settings",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,14 @@ from .settings import Settings
 logger = logging.getLogger("parmex")
 PAIRS_AT_ONCE = 4096
 Judge = Callable[[Array, Array], Floats]
+
+
+class Index(NamedTuple):
+    """Sentences made ready for a search. A judge takes the indices of pairs of them."""
+
+    vectors: Array  # of unit length
+    judge: Judge
+    screen: Judge  # a cheaper one, where the system has any
 
 
 @dataclass(frozen=True)
@@ -247,13 +255,11 @@ class System(ABC):
         return replace(found, relation=relation.value) if "relation" in self._text_answers else found
 
     @contextmanager
-    def _indexed(self, sentences: list[str]) -> Iterator[tuple[Array, Judge]]:
-        """For mining: a unit vector to search by for each sentence, and a judge of pairs of their indices."""
-
+    def _indexed(self, sentences: list[str]) -> Iterator[Index]:
         def judge(first: Array, second: Array) -> Floats:
             return self.score([sentences[i] for i in first], [sentences[j] for j in second])
 
-        yield features.sketches(as_sentences(sentences, "text")), judge
+        yield Index(features.sketches(as_sentences(sentences, "text")), judge, judge)
 
     def save(self, folder: files.StrPath) -> None:
         """Write the system and its card, whole or not at all.

@@ -4,8 +4,8 @@ import random
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property, lru_cache
-from typing import TypeVar
+from functools import cached_property, lru_cache, partial
+from typing import Self, TypeVar
 
 import numpy as np
 from tqdm import tqdm
@@ -13,7 +13,7 @@ from tqdm import tqdm
 from parmex_metrics.core import Floats
 
 from .. import features
-from ..base import SENTENCE_WORDS, Judge, System, as_sentences
+from ..base import SENTENCE_WORDS, Index, System, as_sentences
 from ..estimators import Array, Projection
 from ..features import unit
 from ..features.alignment import Match, Sentence
@@ -54,6 +54,9 @@ class Aligning(System):
 
     @abstractmethod
     def _probabilities(self, matches: Iterable[Match]) -> Floats: ...
+
+    def _cheapest(self) -> Self:
+        return self
 
     def _encode(self, texts: Sequence[str]) -> list[Array]:
         """For each text, a row for each word and a last one for the whole."""
@@ -98,7 +101,7 @@ class Aligning(System):
         return self._probabilities(self._matches(list(zip(sentences1, sentences2))))
 
     @contextmanager
-    def _indexed(self, sentences: list[str]) -> Iterator[tuple[Array, Judge]]:
+    def _indexed(self, sentences: list[str]) -> Iterator[Index]:
         texts = as_sentences(sentences, "text")
         summaries = np.empty((len(texts), self.encoder.width), np.float32)
 
@@ -110,10 +113,11 @@ class Aligning(System):
         with stored_vectors(summarised(), self.encoder.width, "float16") as rows:
             read = lru_cache(SENTENCES_IN_MEMORY)(lambda index: self._sentence(texts[index], rows(index)))
 
-            def judge(first: Array, second: Array) -> Floats:
+            def judge(system: Aligning, first: Array, second: Array) -> Floats:
                 def whole(own: Array) -> Floats:
-                    return self._probabilities(map(Match.ordered, map(read, first[own]), map(read, second[own])))
+                    return system._probabilities(map(Match.ordered, map(read, first[own]), map(read, second[own])))
 
-                return self._judge([texts[i] for i in first], [texts[j] for j in second], whole)
+                return system._judge([texts[i] for i in first], [texts[j] for j in second], whole)
 
-            yield summaries, judge
+            full, cheap = partial(judge, self), self._cheapest()
+            yield Index(summaries, full, full if cheap is self else partial(judge, cheap))

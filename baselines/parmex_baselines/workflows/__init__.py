@@ -3,7 +3,8 @@
 from .loading import load
 from .mining import Mined, mine
 from .predicting import predict
+from .reusing import Reused, reuse
 from .running import run
 from .training import Training, train
 
-__all__ = ["Mined", "Training", "load", "mine", "predict", "run", "train"]
+__all__ = ["Mined", "Reused", "Training", "load", "mine", "predict", "reuse", "run", "train"]

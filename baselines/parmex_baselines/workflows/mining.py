@@ -160,7 +160,7 @@ def mine(
     if len(sides) < len(paths):
         raise ParmexError(f"{first} and {second} hold the same files. Give one of them to look within it.")
     system = load(model, device=device, positive_label=positive_label, backend=backend, fast=fast)
-    with system._indexed(places.drop_duplicates("text")["sentence"].tolist()) as (vectors, judge):
+    with system._indexed(places.drop_duplicates("text")["sentence"].tolist()) as (vectors, judge, _):
         found = _search(vectors, judge, [side["text"].unique() for side in sides], neighbours, threshold)
     pairs = _occurrences(found, sides[0], sides[-1], within=len(sides) == 1)
     pairs["probability"] = rounded(pairs["probability"].to_numpy())

@@ -12,7 +12,8 @@ MODULES = {
     "translate": ("sentencepiece", "sacremoses"),
     "onnx": ("onnx", "onnxruntime"),
     "plot": ("matplotlib",),
-    "mine": ("faiss", "sentence_splitter"),
+    "documents": ("lxml", "mammoth", "markdown_it", "pypdfium2", "sentencex"),
+    "mine": ("faiss",),
 }
 
 

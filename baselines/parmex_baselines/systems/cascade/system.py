@@ -106,6 +106,9 @@ class Cascade(Aligning):
         twin._is_fast = True
         return twin
 
+    def _cheapest(self) -> Self:
+        return self if self._is_fast else self._fast()
+
     @abstractmethod
     def _measures(self, match: Match) -> dict[str, float]:
         """What the heads read of a pair, besides the inference model. None may depend on the pair's order."""

@@ -1,0 +1,38 @@
+"""Runs of words that two texts share letter for letter, but for case, accents and punctuation."""
+
+import re
+import zlib
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+from sklearn.feature_extraction.text import strip_accents_unicode
+
+from ...estimators import Array
+
+RUN = 5  # words
+WORD = re.compile(r"\w+")
+MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@lru_cache(100_000)
+def _code(word: str) -> int:
+    return zlib.crc32(strip_accents_unicode(word).casefold().encode())
+
+
+def codes(words: Iterable[str]) -> Array:
+    return np.fromiter(map(_code, words), np.uint64)
+
+
+def runs(words: Array) -> Array:
+    """A hash for the run that starts at each word."""
+    hashes = np.zeros(max(0, len(words) - RUN + 1), np.uint64)
+    for step in range(RUN):
+        hashes = (hashes + words[step : step + len(hashes)]) * MIXER
+    return hashes
+
+
+def covered(words: Array, others: Array) -> Array:
+    """Marks the words that lie in one of those runs."""
+    starts = np.isin(runs(words), others)
+    return np.convolve(starts, np.ones(RUN)) > 0 if len(starts) else np.zeros(len(words), bool)

@@ -1,0 +1,101 @@
+"""A document as paragraphs, whatever its format, and how wrapped lines become those."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from parmex_metrics import ParmexError
+
+from .normalisation import tidy
+
+Kind = Literal["text", "heading", "quotation"]
+CAUSES = {
+    "scanned": "it is scanned, or its text is in images",
+    "encrypted": "it is encrypted",
+    "damaged": "it is damaged",
+    "unknown": "it is of an unknown format",
+    "not text": "it is not text in UTF-8, UTF-16 or Windows-1252",
+    "empty": "it has no text, or too little",
+    "too large": "it is over a limit",
+    "closed": "it cannot be opened",
+}
+LIST_MARK = re.compile(r"(?:[-*+•▪◦●○■·\uf0a7\uf0b7]|\d{1,2}[.)]|[a-z]\))\s+")
+SENTENCE_END = re.compile(r"[.?!…:][\"”»’')\]\d]{0,4}$")
+BROKEN_WORD = re.compile(r"\w[-‐]$")
+CONTROLS = "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]"
+
+
+class UnreadableError(ParmexError):
+    """One such file need not stop the reading of the others. `cause` is one of CAUSES."""
+
+    def __init__(self, cause: str, limit: str = "") -> None:
+        super().__init__(cause, limit)
+        self.cause, self.limit = cause, limit
+
+    def __str__(self) -> str:
+        return f"it is over the limit of {self.limit}" if self.limit else CAUSES[self.cause]
+
+
+class Line(NamedTuple):
+    text: str
+    number: int  # of the line, the page or the paragraph, as the format allows
+    is_first: bool = False  # of a paragraph, for certain
+    is_full: bool = False  # it reaches the margin, so its break says nothing
+    kind: Kind = "text"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    kind: Kind
+    starts: list[int]  # where each of its lines starts in the text
+    numbers: list[int]  # and their numbers
+
+    def number_at(self, offset: int) -> int:
+        return self.numbers[bisect_right(self.starts, offset) - 1]
+
+
+@dataclass(frozen=True)
+class Document:
+    paragraphs: list[Paragraph]
+    has_pages: bool = False
+    scanned_pages: tuple[int, ...] = ()  # which were not read
+
+
+def _continues(before: Line, line: Line) -> bool:
+    if line.is_first or line.kind != before.kind:
+        return False
+    has_ended = SENTENCE_END.search(before.text[-5:])
+    if mark := LIST_MARK.match(line.text):  # unless it is a number that ends a wrapped sentence
+        return before.is_full and not has_ended and bool(re.match(r"\d+\)", mark[0]))
+    return before.is_full or bool(BROKEN_WORD.search(before.text[-2:])) or (line.text[0].islower() and not has_ended)
+
+
+def _joined(lines: list[Line]) -> Paragraph:
+    parts, starts, length = [], [], 0
+    for line, following in zip(lines, [*(line.text for line in lines[1:]), ""]):
+        if BROKEN_WORD.search(line.text[-2:]) and following:
+            part = line.text[:-1] if following[0].islower() and line.text[-2].isalpha() else line.text
+        else:
+            part = f"{line.text} " if following else line.text
+        parts.append(part)
+        starts.append(length)
+        length += len(part)
+    return Paragraph("".join(parts), lines[0].kind, starts, [line.number for line in lines])
+
+
+def unwrapped(lines: Iterable[Line]) -> Iterator[Paragraph]:
+    """Join the lines of each paragraph, and mend the words that a hyphen broke."""
+    waiting: list[Line] = []
+    for raw in lines:
+        line = raw._replace(text=tidy(re.sub(CONTROLS, "", re.sub("\u00ad$", "-", raw.text))))
+        if not line.text:
+            continue
+        if waiting and not _continues(waiting[-1], line):
+            yield _joined(waiting)
+            waiting = []
+        waiting.append(line)
+    if waiting:
+        yield _joined(waiting)

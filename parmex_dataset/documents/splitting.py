@@ -1,0 +1,51 @@
+"""Where the sentences of a Spanish paragraph start and end."""
+
+import re
+from collections.abc import Iterator
+
+from .paragraphs import LIST_MARK
+
+# What sentencex lacks of Mexican usage. These never end a sentence.
+TITLES = (
+    "Dr Dra Dres Dras Mtro Mtra Mtros Mtras Ing Lic Licda Lics Arq Prof Profa Profr Profra Sr Sra Sres Sras Srta Dip "
+    "Sen Gral Cnel Tte Cap Gob Pdte Pbro Mons Fr Psic Biól Quím Antrop Sto Sta Av Blvd Calz Col Cd Mpio Edo Depto Dpto "
+    "Fracc Cfr Cf Vid Ej Vs"
+)
+# These do not where a number follows, Roman or not.
+NUMBERED = (
+    "art arts fracc fr frac inc párr pág págs p pp núm núms no nro vol vols cap caps fig figs ed t tel aprox s ss"
+)
+ABBREVIATION = re.compile(
+    rf"\b(?:{'|'.join(TITLES.split())}|dra?|sra?|ing|lic|av|cfr|cf|vid|vs|p\. ?ej|v\. ?gr|M\. en [CA])\."
+    rf"|\b(?i:{'|'.join(NUMBERED.split())})\.(?= ?(?:\d|[IVXLC]+\b(?! [a-záéíóúñ]+[ao]s?\b\W)))"
+    r"|\b(?:([A-Z])\1|[ad]|S|D)\.(?= ?(?:([A-Z])\2|de C|[CAF])\.)"  # the first half of EE. UU., a. C. and S. A.
+    r"|\b(?:[A-Z]{1,2}|etc|al|cit|[a-z])\.(?= [a-záéíóúñ(\d]|[,;:)])"
+)
+AFTER_A_NOTE = re.compile(r"(?:[^\W\d]{2}|[)”»\"])[.?!](?:\d{1,3}|[¹²³⁰⁴-⁹]+)(?= [¿¡«“]?[A-ZÁÉÍÓÚÑ])")
+# sentencex takes "no.", "mar." and "etc." for abbreviations, even before a capital.
+BEFORE_A_CAPITAL = re.compile(r"(?:[a-záéíóúñ]{2}|[A-Z]{2})(?:[.?!…]|\.\.\.)[)”»\"]?(?= [¿¡«“]?[A-ZÁÉÍÓÚÑ])")
+MISSING_SPACE = re.compile(r"(?<=[a-záéíóúñ)]{2}[.?!])(?=[¿¡]|[A-ZÁÉÍÓÚÑ][a-záéíóúñ]* )")
+
+
+def _ends(text: str) -> Iterator[int]:
+    import sentencex
+
+    end = 0
+    for sentence in sentencex.segment("es", text):
+        if sentence := sentence.strip():
+            end = text.index(sentence, end) + len(sentence)
+            yield end
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Without a list's mark."""
+    start = mark.end() if (mark := LIST_MARK.match(text)) else 0
+    masked = "x" * start + ABBREVIATION.sub(lambda found: found[0].replace(".", "x"), text[start:])
+    more = (
+        found.end() for pattern in (AFTER_A_NOTE, BEFORE_A_CAPITAL, MISSING_SPACE) for found in pattern.finditer(masked)
+    )
+    for end in sorted({*_ends(masked), *more, len(text)}):
+        if sentence := text[start:end].strip():
+            start = text.index(sentence, start)
+            yield start, start + len(sentence)
+        start = end

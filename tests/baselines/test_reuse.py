@@ -1,0 +1,193 @@
+import itertools
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.neighbors import NearestNeighbors
+
+import document_files as made
+from conftest import shipped
+from parmex_baselines import reuse
+from parmex_baselines.workflows.reusing import chains, texts
+from parmex_baselines.workflows.searching import nearest
+from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
+from parmex_metrics import ParmexError
+
+NASTY = "=<img src=x onerror=alert(1)>"
+HEADER = ["Universidad Autónoma del Valle", "Facultad de Filosofía y Letras", "Taller de redacción, grupo 4"]
+PLEDGE = "Declaro que este trabajo es de mi autoría y que conozco el reglamento de integridad académica de la facultad."
+TASK = "Escribe un ensayo breve sobre un platillo mexicano, explica de dónde viene y di por qué importa en tu familia."
+BIBLIOGRAPHY = [
+    "Referencias",
+    "Soto, M. (2019). La cocina de las fiestas en el centro de México. Ciudad de México: Ediciones del Comal.",
+    "Instituto del Maíz. (2021). Atlas de los platillos regionales y sus ingredientes. https://example.org/atlas",
+]
+
+
+def lines(topic, name="original"):
+    return (SAMPLE_DOCUMENTS / topic / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+
+
+def write(root, members):
+    for name, content in members.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content if isinstance(content, bytes) else made.WRITERS[name.split(".")[-1]](content))
+
+
+def shares(found):
+    return found.summary.set_index("document")["share"].to_dict()
+
+
+@pytest.fixture(scope="module")
+def checked(tmp_path_factory):
+    root, mole = tmp_path_factory.mktemp("class"), lines("mole")
+    bodies = {
+        "copia.docx": [*lines("pozole")[:3], " ".join(mole[2:6]), NASTY, *lines("pozole")[3:5]],
+        "grupo b/paráfrasis.odt": [" ".join(lines("mole", "high/1"))],
+        "cita.html": [*lines("tamales")[:6], f"Soto escribe: “{' '.join(mole[:3])}” (2019, p. 3)."],
+        f"{NASTY}.md": lines("cafe_de_olla")[:8],
+        "amigo.txt": [" ".join(lines("cafe_de_olla", "low/1")[:8])],
+    }
+    essays = {f"essays/{name}": [*HEADER, TASK, PLEDGE, *body, *BIBLIOGRAPHY] for name, body in bodies.items()}
+    others = {"essays/foto.pdf": made.scanned(), "essays/viejo.doc": b"x", "readings/roto.pdf": b"%PDF-1.4"}
+    write(root, essays | others | {"readings/mole.docx": mole, "essays/tarea.docx": [TASK]})
+    options = {"template": root / "essays/tarea.docx", "out": root / "report", "model": shipped("rewrite")}
+    return reuse(root / "essays", root / "readings", **options), root / "report"
+
+
+def test_copies_and_paraphrases_are_told_apart_and_traced(checked):
+    passages = checked[0].passages.set_index("document")
+    assert passages[["source", "kind"]].T.to_dict("list") == {
+        "copia.docx": ["mole.docx", "copy"],
+        "grupo b/paráfrasis.odt": ["mole.docx", "paraphrase"],
+        "amigo.txt": [f"{NASTY}.md", "paraphrase"],
+        f"{NASTY}.md": ["amigo.txt", "paraphrase"],
+    }
+    copy, summary = passages.loc["copia.docx"], checked[0].summary.set_index("document")
+    assert copy["document_text"] == copy["source_text"] == " ".join(lines("mole")[2:6])
+    assert (copy["document_position"], copy["source_position"]) == ("paragraph 9", "paragraph 3-6")
+    words = len(re.findall(r"\w+", copy["document_text"]))
+    assert summary.at["copia.docx", "share"] == pytest.approx(words / summary.at["copia.docx", "words"], abs=1e-4)
+    assert summary.at["cita.html", "share"] == 0 and summary["share"].dropna().is_monotonic_decreasing
+
+
+def test_what_was_not_checked_never_looks_clean(checked):
+    found, report = checked
+    summary = pd.read_csv(report / "summary.csv").set_index("document")
+    assert len(summary) == 7 and summary["share"].isna().tolist() == [False] * 5 + [True] * 2
+    assert "scanned" in summary.at["foto.pdf", "status"] and "unknown" in summary.at["viejo.doc", "status"]
+    assert f"'{NASTY}.md" in summary.index and len(pd.read_csv(report / "passages.csv")) == 4
+    for text in (str(found), (report / "index.en.html").read_text(encoding="utf-8")):
+        assert all(word in text for word in ("foto.pdf", "viejo.doc", "roto.pdf", "damaged", "for a person to judge"))
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_report_in_a_browser(checked, browser, width):
+    page, problems = browser.new_page(viewport={"width": width, "height": 800}), []
+    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))
+    page.on("console", lambda message: problems.append(message.text))
+    for path in checked[1].glob("*.html"):
+        page.goto(path.as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= width and not page.locator("img").count()
+        for address in page.eval_on_selector_all("a", "links => links.map(link => link.getAttribute('href'))"):
+            name, _, anchor = address.partition("#")
+            content = (checked[1] / (name or path.name)).read_text(encoding="utf-8")
+            assert not anchor or f'id="{anchor}"' in content
+
+    def follow(selector):
+        with page.expect_navigation():
+            page.locator(selector).first.press("Enter")
+
+    page.goto((checked[1] / "index.html").as_uri())
+    assert NASTY in page.inner_text("table") and "no se revisó" in page.inner_text(".warning")
+    follow("a.language")
+    follow("a:text('cita.html'), a:has-text('cita.html')")
+    assert page.locator(".row .tag").all_inner_texts() == [
+        *["shared by most"] * 3,
+        "template",
+        "shared by most",
+        "quotation",
+        *["bibliography"] * 3,
+    ]
+    follow("nav a")
+    follow("a:has-text('copia.docx')")
+    own, source = (page.locator(f".matched {part}").first.bounding_box() for part in ("p", "figure"))
+    assert (source["x"] > own["x"] + own["width"]) if width > 800 else (source["y"] >= own["y"] + own["height"])
+    follow("figcaption a")
+    assert page.inner_text("h1") == "mole.docx" and page.inner_text(":target") == lines("mole")[2]
+    page.emulate_media(media="print")
+    assert not page.locator("nav").is_visible() and problems == []
+    page.close()
+
+
+def test_split_merged_and_reordered_sentences_stay_one_passage(tmp_path):
+    old, new = lines("pozole"), lines("pozole", "low/1")
+    words = new[5].split()
+    halves = [" ".join(words[: len(words) // 2]) + ".", " ".join(words[len(words) // 2 :]).capitalize()]
+    passage = [new[2], new[1], f"{new[3][:-1]}, y {new[4].lower()}", *halves, new[6]]
+    write(tmp_path, {"a.txt": [*lines("tamales")[:4], *passage, *lines("cafe_de_olla")[:4]], "b.txt": old})
+    [found] = reuse(tmp_path / "a.txt", tmp_path / "b.txt", model=shipped("rewrite"), fast=True).passages.itertuples()
+    assert (found.document_text, found.source_text) == (" ".join(passage), " ".join(old[1:7]))
+
+
+def test_work_that_the_whole_class_shares_is_not_set_aside(lexical, tmp_path):
+    write(tmp_path, {f"same/{n}.txt": [*HEADER, *lines("mole")] for n in range(5)})
+    assert min(shares(reuse(tmp_path / "same", model=lexical)).values()) > 0.9
+    topics = ["pozole", "tamales", "cafe_de_olla", "mole"]
+    write(tmp_path, {f"taken/{name}.txt": [*lines(name)[4:], *lines("mole")[:2]] for name in topics})
+    write(tmp_path, {"reading.txt": lines("mole")[:3]})
+    assert min(shares(reuse(tmp_path / "taken", tmp_path / "reading.txt", model=lexical)).values()) > 0.1
+
+
+def test_two_documents_may_share_a_cover_and_a_bibliography(tmp_path):
+    write(tmp_path, {f"{name}.docx": [*HEADER * 2, *lines(name), *BIBLIOGRAPHY] for name in ("mole", "cafe_de_olla")})
+    assert set(shares(reuse(tmp_path, model=shipped("rewrite"), fast=True)).values()) == {0}
+
+
+def test_a_table_of_contents_hides_nothing(lexical, tmp_path):
+    prose = " ".join(lines("mole"))
+    write(tmp_path, {"a.docx": ["Índice", "Introducción", "Bibliografía", "Introducción", prose], "b.txt": [prose]})
+    assert shares(reuse(tmp_path, model=lexical))["a.docx"] > 0.95
+
+
+def test_the_command_takes_a_zip_and_refuses_what_would_mislead(parmex, lexical, tmp_path, monkeypatch):
+    essays = {"Ana/a.docx": made.as_docx(lines("mole")), "Luis/a.odt": made.as_odt(lines("mole", "low/2"))}
+    write(tmp_path, {"class.zip": made.zipped(essays), "one.txt": lines("mole"), "bad.docx": b"x"})
+
+    def run(*arguments, code=0):
+        return parmex("reuse", *arguments, "--model", lexical, "--out", "report", code=code)
+
+    assert "Luis/a.odt" in run("class.zip").out and "nothing to compare" in " ".join(run("one.txt").out.split())
+    assert "template bad.docx" in run("class.zip", "--template", "bad.docx", code=2).err
+    assert "given twice" in run("class.zip", "--sources", "class.zip", code=2).err
+    assert "no file or folder" in run("class.zip", "--sources", "nowhere", code=2).err
+    monkeypatch.setattr(texts, "MAX_WORDS_IN_ALL", 100)
+    with pytest.raises(ParmexError, match="limit of 100 words"):
+        reuse("class.zip", model=lexical)
+
+
+@given(st.lists(st.tuples(st.integers(0, 7), st.integers(0, 9), st.integers(-2, 9)), max_size=7))
+def test_chains_are_the_best_of_all_alignments(rows):
+    links = [chains.Link(own, other, 0.5, evidence) for own, other, evidence in rows]
+
+    def best(rest):
+        """Every way to take a chain from the start, or to pass over a link."""
+        options = [0, *([best(rest[1:])] if rest else [])]
+        for size in range(len(rest)):
+            for chain in ([rest[0], *more] for more in itertools.combinations(rest[1:], size)):
+                if all(0 < b.own - a.own <= chains.LONGEST_GAP + 1 for a, b in itertools.pairwise(chain)):
+                    later = [link for link in rest if link.own > chain[-1].own]
+                    options.append(chains.strength(chain) - 6 + best(later))
+        return max(options)
+
+    assert sum(chains.strength(chain) - 6 for chain in chains.chains(links, 6)) == best(sorted(links))
+
+
+def test_the_search_agrees_with_scikit_learn():
+    vectors = np.random.default_rng(0).normal(size=(300, 8)).astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    expected = NearestNeighbors(n_neighbors=3).fit(vectors[20:]).kneighbors(vectors[:20])[1]
+    assert (nearest(vectors[:20], vectors, 3, slice(0, 20)) == expected + 20).all()
