@@ -21,7 +21,9 @@ CAUSES = {
     "too large": "it is over a limit",
     "closed": "it cannot be opened",
 }
-LIST_MARK = re.compile(r"(?:[-*+•▪◦●○■·\uf0a7\uf0b7]|\d{1,2}[.)]|[a-z]\))\s+")
+LIST_MARK = re.compile(
+    r"[•▪◦●○■\uf0a7\uf0b7]\s*|(?:[-*+·]|\d{1,2}[.)]|[a-z]\))\s+|\d{1,3}(?=[A-ZÁÉÍÓÚÑ][a-záéíóúñ]+[ ,.])"  # or a note's
+)
 SENTENCE_END = re.compile(r"[.?!…:][\"”»’')\]\d]{0,4}$")
 BROKEN_WORD = re.compile(r"\w[-‐]$")
 CONTROLS = "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]"

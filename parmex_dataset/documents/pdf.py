@@ -14,6 +14,7 @@ from .paragraphs import SENTENCE_END, Line, UnreadableError
 
 MAX_PAGES = 2_000
 MAX_CHARACTERS = 10_000_000
+SMALL_PRINT = 0.92  # of the usual height
 EDGE_LINES = 3  # at the top and at the bottom of a page
 WORDS_ON_A_SCAN = 20  # a scanner's stamp, or a header
 PAGE_NUMBER = re.compile(r"\W*((p[aá]g(ina|e)?|p)\W*)?(\d{1,4}|[ivx]{1,5})(\s*(de|of|/)\s*\d+)?\W*", re.IGNORECASE)
@@ -70,14 +71,18 @@ def _without_margins(pages: list[list[_Printed]]) -> list[list[_Printed]]:
 
 
 def _notes_last(pages: list[list[_Printed]]) -> list[_Printed]:
-    """A footnote would otherwise cut the sentence that runs on to the next page."""
+    """A footnote would otherwise cut the sentence that runs on to the next page or column."""
     usual = np.median([line.height for lines in pages for line in lines])
     body, notes = list[_Printed](), list[_Printed]()
     for lines in pages:
-        small = max((n + 1 for n, line in enumerate(lines) if line.height > 0.92 * usual), default=len(lines))
-        first = next((n for n in range(small, len(lines)) if lines[n].text[0].isdigit()), len(lines))
-        body += lines[:first]
-        notes += lines[first:]
+        rises = [n for n in range(1, len(lines)) if lines[n].bottom > lines[n - 1].bottom + 5 * usual]
+        for column in (lines[start:end] for start, end in pairwise([0, *rises, len(lines)])):
+            small = max(
+                (n + 1 for n, line in enumerate(column) if line.height > SMALL_PRINT * usual), default=len(column)
+            )
+            first = next((n for n in range(small, len(column)) if column[n].text[0].isdigit()), len(column))
+            body += column[:first]
+            notes += column[first:]
     return body + notes
 
 
@@ -89,7 +94,8 @@ def _as_lines(printed: list[_Printed]) -> Iterator[Line]:
         is_indented = line.height < line.left - before.left < full / 4 and SENTENCE_END.search(before.text)
         is_apart = drop > 1.25 * leading and not line.text[0].islower()
         next_word = line.height / 2 * len(after.text.split()[0])
-        is_first = bool(is_apart or is_indented or line.page < before.page)
+        is_note = line.text[0].isdigit() and line.height < SMALL_PRINT * before.height
+        is_first = bool(is_apart or is_indented or is_note or line.page < before.page)
         yield Line(line.text, line.page, is_first, line.width + next_word > 0.88 * full)
 
 

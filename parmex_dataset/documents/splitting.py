@@ -21,9 +21,9 @@ ABBREVIATION = re.compile(
     r"|\b(?:([A-Z])\1|[ad]|S|D)\.(?= ?(?:([A-Z])\2|de C|[CAF])\.)"  # the first half of EE. UU., a. C. and S. A.
     r"|\b(?:[A-Z]{1,2}|etc|al|cit|[a-z])\.(?= [a-záéíóúñ(\d]|[,;:)])"
 )
-AFTER_A_NOTE = re.compile(r"(?:[^\W\d]{2}|[)”»\"])[.?!](?:\d{1,3}|[¹²³⁰⁴-⁹]+)(?= [¿¡«“]?[A-ZÁÉÍÓÚÑ])")
+NOTE_MARK = re.compile(r"(?:[^\W\d]{2}|[)”»\"])[.?!](\d{1,3}|[¹²³⁰⁴-⁹]+)(?= [¿¡«“]?[A-ZÁÉÍÓÚÑ]|$)")
 # sentencex takes "no.", "mar." and "etc." for abbreviations, even before a capital.
-BEFORE_A_CAPITAL = re.compile(r"(?:[a-záéíóúñ]{2}|[A-Z]{2})(?:[.?!…]|\.\.\.)[)”»\"]?(?= [¿¡«“]?[A-ZÁÉÍÓÚÑ])")
+BEFORE_A_CAPITAL = re.compile(r"(?:[a-záéíóúñ]{2}|[A-Z]{2})(?:[.?!…]|\.\.\.)[)”»\"]?(?= +[¿¡«“]?[A-ZÁÉÍÓÚÑ])")
 MISSING_SPACE = re.compile(r"(?<=[a-záéíóúñ)]{2}[.?!])(?=[¿¡]|[A-ZÁÉÍÓÚÑ][a-záéíóúñ]* )")
 
 
@@ -38,14 +38,13 @@ def _ends(text: str) -> Iterator[int]:
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Without a list's mark."""
+    """Without a list's mark, or the number of a footnote."""
     start = mark.end() if (mark := LIST_MARK.match(text)) else 0
     masked = "x" * start + ABBREVIATION.sub(lambda found: found[0].replace(".", "x"), text[start:])
-    more = (
-        found.end() for pattern in (AFTER_A_NOTE, BEFORE_A_CAPITAL, MISSING_SPACE) for found in pattern.finditer(masked)
-    )
+    masked = NOTE_MARK.sub(lambda found: found[0].removesuffix(found[1]).ljust(len(found[0])), masked)
+    more = (found.end() for pattern in (BEFORE_A_CAPITAL, MISSING_SPACE) for found in pattern.finditer(masked))
     for end in sorted({*_ends(masked), *more, len(text)}):
-        if sentence := text[start:end].strip():
-            start = text.index(sentence, start)
+        if sentence := masked[start:end].strip():
+            start = masked.index(sentence, start)
             yield start, start + len(sentence)
         start = end

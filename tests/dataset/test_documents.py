@@ -136,7 +136,7 @@ def test_a_platforms_zip_keeps_its_names(tmp_path, encoding):
         "La Lic. Mora y el Profr. Ruiz llegaron.| Viven en la Av. Juárez, Col. Centro.| ¿Y tú?| ¡Yo no!",
         "Emigró a EE. UU. en 1990.| Nunca volvió de EE. UU.| Su hija sí.",
         "Es el art. 27, fracc. IV, párr. 2 de la ley.| Véanse las pp. 10-12 (Paz, 1950, p. 7).| Dijo que no.| Sí.",
-        "Creció un 3.5% al año.2| Luego cayó.[3]| Nadie lo previó.|Así fue.",
+        "Creció un 3.5% al año.| Luego cayó.[3]| Nadie lo previó.|Así fue.",
         "Vio el mar.| Pesa 3 kg.| Lo dijo el sr. Pérez.| (Era tarde.| Llovía.)| Esperó...| Nada.",
         "Se fundó en el 200 a. C. junto al lago.| Lo estudió J. L. Martínez en 1980.",
         "Hay frijol, maíz, etc., en el campo.| Venden chile, sal, etc.| Todo es barato.",
@@ -149,7 +149,20 @@ def test_spanish_sentences(text):
     assert [whole[start:end] for start, end in sentence_spans(whole)] == [own.strip() for own in text.split("|")]
 
 
-@given(st.text('aAé ñ.?¿"«»()1[]…😀', max_size=60))
+def test_marks_are_no_part_of_a_sentence():
+    for text in ("•Baja cada año.12 Nadie lo discute.³", "1Baja cada año. Nadie lo discute.4"):
+        assert [text[start:end] for start, end in sentence_spans(text)] == ["Baja cada año.", "Nadie lo discute."]
+
+
+def test_a_footnote_does_not_cut_a_sentence_between_columns(browser):
+    note = "<p style='font-size:9px'>1 Así lo cuenta Soto.</p>"
+    words = " ".join(LINES[:2]).split()
+    columns = (f"<div style='flex:1'>{own}</div>" for own in (" ".join(words[:20]) + note, " ".join(words[20:])))
+    page = made.printed(browser, f"<body style='display:flex;gap:1cm'>{''.join(columns)}")
+    assert texts(page, ".pdf") == [" ".join(LINES[:2]), "1 Así lo cuenta Soto."]
+
+
+@given(st.text('aAé ñ.?¿"«»()[]…😀', max_size=60))
 def test_splitting_loses_no_character(tail):
     text = f"Hola {tail}"
     assert "".join(text[start:end] for start, end in sentence_spans(text)).replace(" ", "") == text.replace(" ", "")
