@@ -7,6 +7,7 @@ from typing import Any
 SYSTEMS = "a system such as meaning, rewrite, tfidf, lexical, align, beto, tage, tu-par, gan-bert, abu, frscic or uc3m"
 MODEL = "meaning, rewrite, align, a saved system's folder, or a pair classifier or sentence encoder (folder or Hub id)"
 CONFIG = "a config, a folder that `build` wrote, or a Hub dataset as ORG/NAME[:SUBSET] (default: official)"
+ROLES = "id, sentence1, sentence2, label, probability, topic, level"
 REPORT_FORMATS = ("text", "json", "csv", "markdown", "latex", "latex-table", "html")
 Parser = argparse.ArgumentParser
 
@@ -23,8 +24,8 @@ def shares(text: str) -> list[float]:
     return [float(share) for share in text.split(",")]
 
 
-def _columns(parser: Parser, flag: str = "--column", of: str = "the file") -> None:
-    text = f"the name or number of a column of {of}; roles: id, sentence1, sentence2, label, probability, topic, level"
+def _columns(parser: Parser, flag: str = "--column", of: str = "the file", roles: str = ROLES) -> None:
+    text = f"the name or number of a column of {of}; roles: {roles}"
     parser.add_argument(
         flag, dest=f"{flag[2:].replace('-', '_')}s", action=_Assignments, metavar="ROLE=NAME", help=text
     )
@@ -162,6 +163,20 @@ def _reuse(parser: Parser) -> None:
     _device(parser)
 
 
+def _dedupe(parser: Parser) -> None:
+    parser.add_argument("texts", metavar="FILE", help="a table, or a .txt file with a text on each line")
+    parser.add_argument("--against", metavar="FILE", help="mark only the rows that repeat one of this file's")
+    text = ".csv, .tsv, .jsonl, .json, .parquet or .xlsx (default: CSV, printed)"
+    parser.add_argument("--out", metavar="FILE", help=text)
+    parser.add_argument("--drop", action="store_true", help="write only the kept rows")
+    _columns(parser, roles="text")
+    _columns(parser, "--against-column", "the other file, if it differs", "text")
+    parser.add_argument("--model", metavar="MODEL", help=f"{MODEL} (default: meaning)")
+    _fast(parser)
+    parser.add_argument("--threshold", type=float, help="the least probability of a repeat (default: 0.7)")
+    _device(parser)
+
+
 def _score(parser: Parser) -> None:
     text = "one prediction file for each system, or the name of one whose predictions parmex stores, such as align"
     parser.add_argument("files", nargs="+", metavar="FILE", help=text)
@@ -242,6 +257,7 @@ def parser() -> Parser:
     _compare(_command(commands, "compare", "judge two sentences, and show the words behind it"))
     _predict(_command(commands, "predict", "judge every pair of a file or a split"))
     _reuse(_command(commands, "reuse", "check documents for copied and paraphrased passages, and write a report"))
+    _dedupe(_command(commands, "dedupe", "group the rows of a table that mean the same, and keep one of each"))
     _mine(_command(commands, "mine", "find paraphrases in text files"))
     _train(_command(commands, "train", "train a system, and save it with its card"))
     _score(_command(commands, "score", "score prediction files, with intervals and tests"))

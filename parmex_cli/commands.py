@@ -106,6 +106,18 @@ def reuse(**options: Any) -> None:
     _say("\n" + layout.as_text([f"Open {Path(options['out'], 'index.html')} (in English, index.en.html)."]))
 
 
+def dedupe(**options: Any) -> None:
+    import parmex_baselines
+    from parmex_dataset import write_table
+
+    found = parmex_baselines.dedupe(**options)
+    if "out" in options:
+        _say(found)
+    else:
+        write_table(found.kept if options.get("drop") else found.table)
+        logger.info(str(found))
+
+
 def score(
     format: str = "text",
     label: str | None = None,

@@ -36,7 +36,7 @@ def test_the_wheel_runs_outside_the_checkout_without_torch(tmp_path):
         own = [path.relative_to(package.parent) for path in package.rglob("*") if path.is_file()]
         assert [path for path in own if not (tmp_path / "site" / path).is_file()] == []
     code = """import sys
-sys.modules.update(dict.fromkeys(["torch", "transformers", "spacy", "faiss", "matplotlib"]))
+sys.modules.update(dict.fromkeys(["torch", "transformers", "spacy", "usearch", "matplotlib"]))
 import importlib.util
 find = importlib.util.find_spec
 absent = [name for name, module in sys.modules.items() if module is None]

@@ -3,15 +3,17 @@
 from pathlib import Path
 
 from .base import Comparison, System, create
-from .workflows import Mined, Reused, Training, load, mine, predict, reuse, run, train
+from .workflows import Deduplicated, Mined, Reused, Training, dedupe, load, mine, predict, reuse, run, train
 
 __all__ = [
     "Comparison",
+    "Deduplicated",
     "Mined",
     "Reused",
     "System",
     "Training",
     "create",
+    "dedupe",
     "load",
     "mine",
     "predict",

@@ -5,7 +5,7 @@ from .folders import composed_name, document_bytes, visible_entries
 from .gathering import File, gathered, is_collection
 from .normalisation import INVISIBLE, MAX_SENTENCE_CHARACTERS, NORMALISATION, identity, is_blank, normalise, tidy, words
 from .paragraphs import Document, Paragraph, UnreadableError
-from .sentences import read_sentences
+from .sentences import read_sentences, sentences_in
 from .splitting import sentence_spans
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "read_lines",
     "read_sentences",
     "sentence_spans",
+    "sentences_in",
     "tidy",
     "visible_entries",
     "words",

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from .decoding import NotTextError, numbered_lines
 from .formats import SUFFIXES, TEXT, suffix_of, text_lines
 from .gathering import File, gathered, is_collection
 from .normalisation import MAX_SENTENCE_CHARACTERS
-from .paragraphs import Paragraph, UnreadableError, unwrapped
+from .paragraphs import Line, Paragraph, UnreadableError, unwrapped
 from .splitting import sentence_spans
 
 logger = logging.getLogger("parmex")
@@ -55,6 +55,21 @@ def _sentences(file: File, name: str, prose: bool, is_named: bool) -> Iterator[t
             yield sentence, name, number
 
 
+def sentences_in(texts: Sequence[str], name: str, prose: bool) -> pd.DataFrame:
+    """Like `read_sentences`, for texts in memory."""
+    lines = (Line(text, number, is_first=True) for number, text in enumerate(texts, 1))
+    found = _split(unwrapped(lines)) if prose else enumerate(texts, 1)
+    return _table([(sentence, name, number) for number, sentence in found if re.search(r"\w", sentence)], name)
+
+
+def _table(rows: list[tuple[str, str, int]], name: StrPath) -> pd.DataFrame:
+    if len(rows) > MAX_SENTENCES:
+        raise ParmexError(f"{name} is over the limit of {MAX_SENTENCES:,} sentences.")
+    if not rows:
+        raise ParmexError(f"{name} holds no sentence.")
+    return pd.DataFrame(rows, columns=["sentence", "file", "line"])
+
+
 def read_sentences(path: StrPath, prose: bool) -> pd.DataFrame:
     root, rows = Path(path), list[tuple[str, str, int]]()
     is_named = not is_collection(root)
@@ -67,9 +82,8 @@ def read_sentences(path: StrPath, prose: bool) -> pd.DataFrame:
                 raise ParmexError(f"{name}{str(error).removeprefix('it').rstrip('.')}.") from error
             logger.warning(f"{name} was not read: {str(error).rstrip('.')}.")
         if len(rows) > MAX_SENTENCES:
-            raise ParmexError(f"{path} is over the limit of {MAX_SENTENCES:,} sentences.")
-    if not rows:
-        raise ParmexError(f"{path} holds no sentence.")
+            break
+    table = _table(rows, path)
     if several := 0 if prose else sum(len(re.findall(SENTENCE_END, row[0])) > 1 for row in rows):
         logger.warning(f"{several:,} lines of {path} seem to hold several sentences. Use --prose to split them.")
-    return pd.DataFrame(rows, columns=["sentence", "file", "line"])
+    return table

@@ -4,9 +4,11 @@ from .columns import NAMES, as_id, as_label, as_number, as_probability, as_text,
 from .labelled_pairs import SENTENCES, key, read_gold, read_pairs, refuse_repeats, sentence, unknown_label
 from .reader import open_table
 from .table import Table
+from .texts import MAX_TEXTS, read_texts, text_column
 from .writer import check_output, write_rows, write_table
 
 __all__ = [
+    "MAX_TEXTS",
     "NAMES",
     "SENTENCES",
     "Table",
@@ -22,8 +24,10 @@ __all__ = [
     "plain",
     "read_gold",
     "read_pairs",
+    "read_texts",
     "refuse_repeats",
     "sentence",
+    "text_column",
     "unknown_label",
     "write_rows",
     "write_table",

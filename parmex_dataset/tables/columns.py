@@ -20,6 +20,7 @@ NAMES = {
     "level": "level nivel",
     "original_line": "originalline",
     "kind": "kind",
+    "text": "text texto",
 }
 LABELS = dict.fromkeys("p true t yes y si s verdadero v paraphrase parafrasis equivalent duplicate label1".split(), 1)  # noqa: SIM905
 LABELS |= dict.fromkeys(("np", "false", "f", "no", "n", "falso", "label0", "notequivalent", "notduplicate"), 0)

@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from .columns import NAMES, SUBMISSION_TASK, as_label, as_probability, as_text, plain
-from .table import Rows
+from .table import Rows, Table
 
-HEAD_ROWS = 50
+HEAD_ROWS, TITLE_ROWS = 50, 3
 MAX_COLUMNS = 10_000
 KNOWN = {name for names in NAMES.values() for name in names.split()}
 # What a row without a header can be, by the shapes of its cells: Task, Label, Sentence, or anything else (an Id).
@@ -51,11 +51,29 @@ def _layout(shapes: Sequence[str]) -> tuple[tuple[str, ...], int]:
     return ("label", "sentence1", "sentence2") if labelled else found[0], votes
 
 
-def find_header(rows: Rows, chosen: Mapping[str, str]) -> Header:
+def _above_texts(head: Sequence[tuple[int, list[Any]]], chosen: Mapping[str, str]) -> Header:
+    """Of a lone column. Its first cell is a text, unless it is short and has no stop."""
+    names = [plain(chosen["text"])] if "text" in chosen else NAMES["text"].split()
+    for place, (number, row) in enumerate(head[: TITLE_ROWS + 1]):
+        if plain(as_text(row[0])) in names:
+            note = f"what stands above the header on line {number} was left out." * bool(place)
+            return Header((0, True, 0, 2, False, 1), [as_text(row[0])], number, note)
+    number, first = head[0][0], as_text(head[0][1][0])
+    # A comma before a space is prose, and outweighs the ragged columns that it would make.
+    evidence = 0, True, 0, 0, False, 1 if re.search(r"[,;|]\S|\t", first) else MAX_COLUMNS
+    if re.fullmatch(r"\w+( \w+){0,2}", first):
+        return Header(evidence, [first], number, f"{first!r} was read as its header.")
+    return Header(evidence, ["text"], 0, "it has no header, so its first row was read as a text.")
+
+
+def find_header(rows: Rows, table: Table) -> Header:
+    chosen = table.chosen
     head = list(islice(((n, row[:MAX_COLUMNS]) for n, row in rows if any(map(as_text, row))), HEAD_ROWS))
     if not head:
         return Header((), [])
     first, width = head[0][1], max(n for _, row in head for n, cell in enumerate(row, 1) if as_text(cell))
+    if table.holds_texts and width == 1:
+        return _above_texts(head, chosen)
     known = [known_names(row, chosen) for _, row in head]
     layout, votes = _layout(["".join(map(_shape, row[: min(width, 5)])) for _, row in head])
     numbered = {role: int(choice) - 1 for role, choice in chosen.items() if choice.isdecimal()}

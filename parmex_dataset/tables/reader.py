@@ -66,7 +66,7 @@ def _workbook_rows(table: Table, source: IO[bytes]) -> tuple[Header, Rows]:
 
     with warnings.catch_warnings(action="ignore"):  # about styles
         sheets = openpyxl.load_workbook(source, read_only=True, data_only=True).worksheets
-    found = [(find_header(rows(sheet), table.chosen), sheet) for sheet in sheets]
+    found = [(find_header(rows(sheet), table), sheet) for sheet in sheets]
     header, sheet = max(found, key=lambda candidate: candidate[0].evidence[:4])
     if sum(bool(other.evidence) for other, _ in found) > 1:
         table.notes.append(f"{table.name} has several sheets, and only {sheet.title!r} was read.")
@@ -75,11 +75,24 @@ def _workbook_rows(table: Table, source: IO[bytes]) -> tuple[Header, Rows]:
 
 
 def _body(table: Table, header: Header, rows: Rows) -> Rows:
-    """The rows below the header that are not empty."""
+    """The rows below the header."""
     if not header.evidence:
         raise ParmexError(f"{table.name} is empty.")
     table.notes += [f"{table.name}: {header.note}"] if header.note else []
-    return ((number, row) for number, row in rows if number > header.number and any(map(as_text, row)))
+    below = ((number, row) for number, row in rows if number > header.number)
+    return _to_the_last(below) if table.holds_texts else (own for own in below if any(map(as_text, own[1])))
+
+
+def _to_the_last(rows: Rows) -> Rows:
+    """The empty rows after it are a sheet's formatting, or a file's last line ends."""
+    empty = list[int]()
+    for number, row in rows:
+        if any(map(as_text, row)) or row == [""]:
+            yield from ((own, []) for own in empty)
+            yield number, row
+            empty = []
+        else:
+            empty.append(number)
 
 
 def _regular(table: Table, rows: Rows) -> Rows:
@@ -151,11 +164,19 @@ def _naming_damage(name: str) -> Iterator[None]:
 
 @contextmanager
 def open_table(
-    path: StrPath, chosen: Mapping[str, Any] | None = None, row_limit: tuple[int, str] | None = None
+    path: StrPath,
+    chosen: Mapping[str, Any] | None = None,
+    row_limit: tuple[int, str] | None = None,
+    holds_texts: bool = False,
 ) -> Iterator[Table]:
     """`chosen` maps a role to the name or number of its column, where the name is not a usual one."""
     file = Path(path)
-    table = Table(str(path), chosen={role: str(c) for role, c in (chosen or {}).items()}, row_limit=row_limit)
+    table = Table(
+        str(path),
+        chosen={role: str(c) for role, c in (chosen or {}).items()},
+        row_limit=row_limit,
+        holds_texts=holds_texts,
+    )
     if unknown := [role for role in table.chosen if role not in NAMES]:
         raise ParmexError(f"A column cannot have the role {unknown[0]!r}. The roles are: {', '.join(NAMES)}.")
     if not file.is_file():

@@ -24,6 +24,7 @@ class Table:
     unit: str = "line"
     schema: pa.Schema | None = None
     row_limit: tuple[int, str] | None = None  # and what to say of a table past it
+    holds_texts: bool = False  # then an empty row is a row, and a lone column need not have a header
 
     def find(self, role: str) -> int | None:
         """The column that has this role: the one the user chose, by name or number, or one with a usual name."""

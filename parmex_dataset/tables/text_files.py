@@ -100,10 +100,10 @@ def delimited_rows(table: Table, text: Text) -> tuple[Header, Rows]:
     def by_line(delimiter: str, start: int = 0) -> Rows:
         return _by_line(islice(text.lines(), start, None), start, delimiter)
 
-    found = [(find_header(by_line(delimiter), table.chosen), delimiter) for delimiter in DELIMITERS]
+    found = [(find_header(by_line(delimiter), table), delimiter) for delimiter in DELIMITERS]
     for place, delimiter in enumerate(DELIMITERS if '"' in text.start else ""):
         with suppress(ParmexError):
-            found.insert(place, (find_header(standard(delimiter), table.chosen), delimiter))
+            found.insert(place, (find_header(standard(delimiter), table), delimiter))
     header, delimiter = max(found, key=lambda candidate: candidate[0].evidence)
     start, width = max(header.number - 1, 0), len(header.names)
     if not _fits(table, standard(delimiter, start, True), width) and _fits(table, by_line(delimiter, start), width):
@@ -162,7 +162,7 @@ def json_rows(table: Table, text: Text, size: int) -> tuple[Header, Rows]:
             record = _parsed(item, f"{table.name}, line {number}") if document is None else item
             if isinstance(record, list):
                 raise table.fault(number, "it is a list. Give an object, whose keys name the columns.")
-            yield number, record if isinstance(record, dict) else {"label": record}
+            yield number, record if isinstance(record, dict) else {"text" if table.holds_texts else "label": record}
 
     if table.row_limit:
         table.check_rows(sum(1 for _ in islice(items(), table.row_limit[0] + 1)))

@@ -2,7 +2,7 @@
 
 from .cards import About, model_card
 from .comparison import Comparison, Relation
-from .inputs import as_pairs, as_sentences
+from .inputs import as_pairs, as_sentences, as_texts
 from .passages import SENTENCE_WORDS
 from .registry import create
 from .settings import MDEBERTA, MEGABYTES, MINILM, PINNED, Settings
@@ -28,6 +28,7 @@ __all__ = [
     "adaptation",
     "as_pairs",
     "as_sentences",
+    "as_texts",
     "contamination",
     "create",
     "model_card",

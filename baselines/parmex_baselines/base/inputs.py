@@ -10,20 +10,37 @@ from parmex_metrics import ParmexError, core
 from parmex_metrics.report import as_frame
 
 
-def as_sentences(values: Iterable[str], column: str, keep_case: bool = False) -> list[str]:
-    """Checked and normalised."""
+def _as_list(values: Any, column: str) -> list[Any]:
     if isinstance(values, str):
         raise ParmexError(f"Give {column} as a list of sentences, not as one string.")
-    if hasattr(values, "columns") or hasattr(values, "column_names") or isinstance(values, (Mapping, Set)):
+    is_table = hasattr(values, "columns") or hasattr(values, "column_names")
+    if is_table or isinstance(values, (Mapping, Set)) or not isinstance(values, Iterable):
         kind = type(values).__name__
         raise ParmexError(f"Give {column} as a list of sentences or one column, not as a whole {kind}.")
-    sentences = list(values)
+    return values.to_pylist() if hasattr(values, "to_pylist") else list(values)
+
+
+def _check(sentence: Any, column: str, index: int) -> None:
+    if not isinstance(sentence, str):
+        raise ParmexError(f"{column} at index {index} is not text: {sentence!r}.")
+    if len(sentence) > MAX_SENTENCE_CHARACTERS:
+        raise ParmexError(f"{column} at index {index} is over the limit of {MAX_SENTENCE_CHARACTERS:,} characters.")
+
+
+def as_texts(values: Any, column: str) -> list[str]:
+    """Checked, but as they were given. A missing one is empty."""
+    texts = ["" if own is None or pd.isna(own) is True else own for own in _as_list(values, column)]
+    for index, text in enumerate(texts):
+        _check(text, column, index)
+    return texts
+
+
+def as_sentences(values: Iterable[str], column: str, keep_case: bool = False) -> list[str]:
+    """Checked and normalised."""
+    sentences = _as_list(values, column)
     normal: dict[str, str] = {}
     for index, sentence in enumerate(sentences):
-        if not isinstance(sentence, str):
-            raise ParmexError(f"{column} at index {index} is not text: {sentence!r}.")
-        if len(sentence) > MAX_SENTENCE_CHARACTERS:
-            raise ParmexError(f"{column} at index {index} is over the limit of {MAX_SENTENCE_CHARACTERS:,} characters.")
+        _check(sentence, column, index)
         if sentence not in normal:
             normal[sentence] = tidy(sentence) if keep_case else normalise(sentence)
         if not normal[sentence]:

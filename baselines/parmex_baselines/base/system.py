@@ -27,6 +27,7 @@ from .settings import Settings
 
 logger = logging.getLogger("parmex")
 PAIRS_AT_ONCE = 4096
+FROZEN = ("encoder", "_inference")  # cached properties
 Judge = Callable[[Array, Array], Floats]
 
 
@@ -107,6 +108,19 @@ class System(ABC):
 
     def _fast(self) -> Self:
         raise ParmexError("--fast is only for meaning and rewrite, whose inference model it leaves out.")
+
+    def _cheapest(self) -> Self:
+        """Its fast twin, where it has one."""
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker loads the frozen models for itself, on its own device, so a system travels light."""
+        return {name: value for name, value in vars(self).items() if name not in FROZEN}
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def _answers(self, sentences1: list[str], sentences2: list[str], threshold: float) -> Array:
         """Like `score`, but a row for each pair: the probability, then each of `_text_answers`."""

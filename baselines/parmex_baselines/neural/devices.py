@@ -1,12 +1,20 @@
 """Where a neural system runs, and in what precision."""
 
 import os
+from functools import cache, partial
 
 import torch
 
 from parmex_metrics import ParmexError
 
 __all__ = ["choose_device", "fastest_precision", "fastest_type", "has_native_bf16"]
+
+
+@cache
+def _survive_forks() -> None:
+    """OpenMP's threads are not copied into a forked worker, which would wait for them for ever."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
 
 
 def _best_kind() -> str:
@@ -17,6 +25,7 @@ def _best_kind() -> str:
 
 def choose_device(name: str | None) -> torch.device:
     """The named device, or else CUDA, Apple's MPS or the CPU. Under a launcher, each process takes its own GPU."""
+    _survive_forks()
     try:
         device = torch.device(name or _best_kind())
         if device.type == "cuda" and device.index is None:

@@ -1,15 +1,17 @@
 """What the systems that align words share: each sentence is encoded once, and its word vectors are whitened."""
 
+import hashlib
 import random
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache, partial
-from typing import Self, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from tqdm import tqdm
 
+from parmex_metrics import __version__
 from parmex_metrics.core import Floats
 
 from .. import features
@@ -55,9 +57,6 @@ class Aligning(System):
     @abstractmethod
     def _probabilities(self, matches: Iterable[Match]) -> Floats: ...
 
-    def _cheapest(self) -> Self:
-        return self
-
     def _encode(self, texts: Sequence[str]) -> list[Array]:
         """For each text, a row for each word and a last one for the whole."""
         return [np.vstack(rows) for rows in zip(*self.encoder.read(texts))]
@@ -84,7 +83,8 @@ class Aligning(System):
         self.run["words"] = SENTENCE_WORDS  # further on, the encoder tells positions apart more than words
         self.idf = features.fit_idf(sentences, features.stems)
         places = {text: n for n, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair))}
-        with stored_vectors(_in_blocks(self._encode, list(places)), self.encoder.width, "float32") as rows:
+        encoded, heights = _in_blocks(self._encode, list(places)), [len(word_spans(text)) + 1 for text in places]
+        with stored_vectors(lambda _: encoded, heights, self.encoder.width, "float32") as rows:
             self.whitening = Projection.whitening(np.concatenate([rows(places[text])[:-1] for text in sample]))
 
             @lru_cache(SENTENCES_IN_MEMORY)
@@ -100,18 +100,31 @@ class Aligning(System):
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
         return self._probabilities(self._matches(list(zip(sentences1, sentences2))))
 
+    def _job_name(self, texts: Sequence[str]) -> str:
+        """It changes with anything that would change the vectors."""
+        digest = hashlib.sha256(
+            repr((__version__, self.name, self.settings, self._revisions.get(self.settings.model))).encode()
+        )
+        for array in (*self.whitening.arrays().values(), *self.idf.arrays().values()):
+            digest.update(array.tobytes())
+        for text in texts:
+            digest.update(f"{text}\n".encode(errors="surrogatepass"))
+        return digest.hexdigest()
+
     @contextmanager
     def _indexed(self, sentences: list[str]) -> Iterator[Index]:
-        texts = as_sentences(sentences, "text")
-        summaries = np.empty((len(texts), self.encoder.width), np.float32)
+        texts, width = as_sentences(sentences, "text"), self.encoder.width
 
-        def summarised() -> Iterator[Array]:
-            for index, sentence in enumerate(_in_blocks(self._read, texts)):
-                summaries[index] = unit(sentence.weights @ sentence.vectors)
-                yield np.vstack([sentence.vectors, sentence.whole])
+        def summarised(start: int) -> Iterator[Array]:
+            for own in _in_blocks(self._read, texts[start:]):
+                yield np.vstack([own.vectors, own.whole, unit(own.weights @ own.vectors)])
 
-        with stored_vectors(summarised(), self.encoder.width, "float16") as rows:
-            read = lru_cache(SENTENCES_IN_MEMORY)(lambda index: self._sentence(texts[index], rows(index)))
+        name = self._job_name(texts) if sum(map(len, texts)) > CHARACTERS_AT_ONCE else ""
+        heights, summaries = [len(word_spans(text)) + 2 for text in texts], np.empty((len(texts), width), np.float32)
+        with stored_vectors(summarised, heights, width, "float16", name) as rows:
+            for index in range(len(texts)):
+                summaries[index] = rows(index)[-1]
+            read = lru_cache(SENTENCES_IN_MEMORY)(lambda index: self._sentence(texts[index], rows(index)[:-1]))
 
             def judge(system: Aligning, first: Array, second: Array) -> Floats:
                 def whole(own: Array) -> Floats:

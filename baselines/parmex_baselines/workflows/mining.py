@@ -1,28 +1,32 @@
 """Finding the paraphrases within a collection of text, or between two."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypeGuard
 
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from parmex_dataset.documents import normalise, read_sentences
+from parmex_dataset.documents import normalise, read_sentences, sentences_in
 from parmex_metrics import ParmexError
 from parmex_metrics.core import THRESHOLD
-from parmex_metrics.support import extras, files
+from parmex_metrics.support import files
 
-from ..base import PAIRS_AT_ONCE, Judge
+from ..base import Index, as_texts
 from ..estimators import Array
+from . import searching
 from .loading import Model, load
 from .predicting import rounded
+from .searching import Verdicts
 
 NEIGHBOURS = 20
 MAX_NEIGHBOURS = 1_000
-FIRST_ROUND = 4
-EXACT_SEARCH_UP_TO = 20_000
+ROWS_AT_ONCE = 1_000
 MAX_FOUND = 5_000_000
+Texts = files.StrPath | Iterable[str]
 
 
 @dataclass(frozen=True)
@@ -38,39 +42,44 @@ class Mined:
     documents: pd.DataFrame
 
 
-def _nearest(queries: Array, base: Array, count: int) -> Array:
-    import faiss
-
-    index: Any
-    if len(base) <= EXACT_SEARCH_UP_TO:
-        index = faiss.IndexFlatIP(base.shape[1])
-    else:
-        index = faiss.IndexHNSWFlat(base.shape[1], 24, faiss.METRIC_INNER_PRODUCT)
-        index.hnsw.efSearch = max(64, 2 * count)
-    index.add(base)
-    return index.search(queries, min(count, len(base)))[1]
-
-
-def _search(vectors: Array, judge: Judge, sides: list[Array], neighbours: int, threshold: float) -> pd.DataFrame:
-    """Judge each sentence's neighbours a few at a time, and go on only while some of them are near the threshold."""
-    judged: dict[int, float] = {}
+def _search(index: Index, sides: list[Array], neighbours: int, threshold: float) -> pd.DataFrame:
+    verdicts, pairs = Verdicts(index.judge), set[searching.Pair]()
     for own, other in zip(sides, sides[::-1]):
-        found = _nearest(vectors[own], vectors[other], neighbours + 1)
-        candidates = np.where(found < 0, own[:, None], other[found])
-        active = np.arange(len(own))
-        for start in range(0, found.shape[1], FIRST_ROUND):
-            first, second = own[active, None], candidates[active, start : start + FIRST_ROUND]
-            keys = np.minimum(first, second) * len(vectors) + np.maximum(first, second)
-            new = np.array([key for key in np.unique(keys[first != second]).tolist() if key not in judged], int)
-            for at in tqdm(range(0, len(new), PAIRS_AT_ONCE), "Judging", leave=False, disable=None):
-                block = new[at : at + PAIRS_AT_ONCE]
-                judged |= zip(block.tolist(), judge(*np.divmod(block, len(vectors))).tolist())
-            active = active[
-                np.array([any(judged.get(key, 0) >= threshold / 10 for key in row) for row in keys.tolist()], bool)
-            ]
-    kept = {key: probability for key, probability in judged.items() if probability >= threshold}
-    first, second = np.divmod(np.array(list(kept), int), len(vectors))
-    return pd.DataFrame({"text1": first, "text2": second, "probability": np.array(list(kept.values()), float)})
+        found = other[searching.nearest(index.vectors[own], index.vectors[other], neighbours + 1)]
+        for start in tqdm(range(0, len(own), ROWS_AT_ONCE), "Judging", leave=False, disable=None):
+            block = slice(start, start + ROWS_AT_ONCE)
+            near = verdicts.in_waves(zip(own[block].tolist(), found[block].tolist()), threshold / 10)
+            pairs.update((min(pair), max(pair)) for pair in near if pair[0] != pair[1])
+    table = pd.DataFrame(sorted(pairs), columns=["text1", "text2"], dtype=int)
+    table["probability"] = np.array(verdicts(sorted(pairs)), float)
+    return table[table["probability"] >= threshold]
+
+
+def _is_path(given: Texts) -> TypeGuard[files.StrPath]:
+    return isinstance(given, (str, os.PathLike))
+
+
+def _side(given: Texts, name: str, prose: bool) -> pd.DataFrame:
+    """Texts in memory count as one file, with a line for each."""
+    if _is_path(given):
+        return read_sentences(given, prose)
+    return sentences_in(as_texts(given, name), name, prose)
+
+
+def _places(given: list[Texts], prose: bool) -> pd.DataFrame:
+    """The sentences, with the number of their side."""
+    paths = [Path(own).resolve() for own in given if _is_path(own)]
+    if len(paths) == 2 and paths[0] == paths[1]:
+        given = given[:1]
+    sides = [_side(own, name, prose).assign(side=n) for n, (own, name) in enumerate(zip(given, ("first", "second")))]
+    places = pd.concat(sides, ignore_index=True)
+    if len(paths) == len(given) == 2:  # a file that lies inside the other side's folder counts for its own side alone
+        real = places["file"].map({name: Path(name).resolve() for name in places["file"].unique()})
+        is_inner = places["side"] == int(paths[1].is_relative_to(paths[0]))
+        places = places[is_inner | ~real.isin(real[is_inner])]
+        if places["side"].nunique() < 2:
+            raise ParmexError(f"{given[0]} and {given[1]} hold the same files. Give one of them to look within it.")
+    return places.assign(text=pd.factorize(places["sentence"].map(normalise))[0], place=places.index)
 
 
 def _occurrences(found: pd.DataFrame, one: pd.DataFrame, other: pd.DataFrame, within: bool) -> pd.DataFrame:
@@ -113,8 +122,8 @@ def _documents(pairs: pd.DataFrame, one: pd.DataFrame, other: pd.DataFrame) -> p
 
 def mine(
     model: Model,
-    first: files.StrPath,
-    second: files.StrPath | None = None,
+    first: Texts,
+    second: Texts | None = None,
     *,
     prose: bool = False,
     threshold: float = THRESHOLD,
@@ -124,11 +133,11 @@ def mine(
     backend: str = "torch",
     fast: bool = False,
 ) -> Mined:
-    """Find the paraphrases within one text file or folder, or between two.
+    """Find the paraphrases within one file, folder or list, or between two.
 
     Args:
         model: Whatever `load` takes.
-        first: A text file, or a folder of them.
+        first: A file, a folder or a zip; or a list or column of texts, whose `line` then counts from 1.
         second: Another, to look between the two.
         prose: Split running text into sentences. Otherwise each line is one.
         threshold: The least probability to keep.
@@ -142,26 +151,19 @@ def mine(
         The pairs of sentences, and of files.
 
     Raises:
-        ParmexError: The text cannot be read or is over a limit, or the model or the extra `mine` is missing.
+        ParmexError: The text cannot be read or is over a limit, or the model or an extra is missing.
     """
-    extras.require("Mining", "mine")
     if not 0 < threshold <= 1 or not 1 <= neighbours <= MAX_NEIGHBOURS:
         raise ParmexError(
             f"The threshold must be above 0 and up to 1, and the neighbours from 1 to {MAX_NEIGHBOURS:,}."
         )
-    paths = [first] if second is None or Path(first).resolve() == Path(second).resolve() else [first, second]
-    places = pd.concat([read_sentences(path, prose).assign(side=n) for n, path in enumerate(paths)], ignore_index=True)
-    # A file that lies inside the other side's folder counts for its own side alone.
-    real = places["file"].map({name: Path(name).resolve() for name in places["file"].unique()})
-    inner = int(Path(paths[-1]).resolve().is_relative_to(Path(first).resolve())) * (len(paths) - 1)
-    places = places[(places["side"] == inner) | ~real.isin(real[places["side"] == inner])]
-    places = places.assign(text=pd.factorize(places["sentence"].map(normalise))[0], place=places.index)
+    places = _places([first] if second is None else [first, second], prose)
     sides = [side.drop(columns="side") for _, side in places.groupby("side")]
-    if len(sides) < len(paths):
-        raise ParmexError(f"{first} and {second} hold the same files. Give one of them to look within it.")
+    distinct = [side["text"].unique() for side in sides]
+    searching.check_size(len(distinct[0]), len(distinct[-1]))
     system = load(model, device=device, positive_label=positive_label, backend=backend, fast=fast)
-    with system._indexed(places.drop_duplicates("text")["sentence"].tolist()) as (vectors, judge, _):
-        found = _search(vectors, judge, [side["text"].unique() for side in sides], neighbours, threshold)
+    with system._indexed(places.drop_duplicates("text")["sentence"].tolist()) as index:
+        found = _search(index, distinct, neighbours, threshold)
     pairs = _occurrences(found, sides[0], sides[-1], within=len(sides) == 1)
     pairs["probability"] = rounded(pairs["probability"].to_numpy())
     columns = ["sentence1", "sentence2", "file1", "line1", "file2", "line2", "probability"]

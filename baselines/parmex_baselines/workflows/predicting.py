@@ -39,7 +39,7 @@ class _Survey:
     schema: pa.Schema
 
 
-def _free(name: str, is_taken: Callable[[str], bool]) -> str:
+def unused_name(name: str, is_taken: Callable[[str], bool]) -> str:
     while is_taken(name):
         name = f"input_{name}"
     return name
@@ -51,7 +51,7 @@ def _output_names(table: Table) -> list[str]:
     for place, name in enumerate(table.header):
         name = "gold_label" if place == gold_at else "id" if plain(name) == "id" and place == table.find("id") else name
         taken = {*names, *["id"] * (place != table.find("id"))}
-        names.append(_free(name, lambda own: plain(own) in ANSWER_NAMES or own in taken))  # noqa: B023
+        names.append(unused_name(name, lambda own: plain(own) in ANSWER_NAMES or own in taken))  # noqa: B023
     return names
 
 
@@ -93,7 +93,7 @@ def _survey(table: Table, skip_empty: bool) -> _Survey:
 
 def _with_text_columns(schema: pa.Schema, names: Sequence[str]) -> pa.Schema:
     """An input column of one of these names makes way."""
-    kept = [f.with_name(_free(f.name, schema.names.__contains__)) if f.name in names else f for f in schema]
+    kept = [f.with_name(unused_name(f.name, schema.names.__contains__)) if f.name in names else f for f in schema]
     return pa.schema([*kept, *((name, pa.string()) for name in names)])
 
 

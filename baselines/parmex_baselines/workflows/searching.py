@@ -1,22 +1,87 @@
-"""The nearest vectors, exactly and in blocks, so that memory stays flat."""
+"""What `mine`, `reuse` and `dedupe` share: the nearest vectors, and verdicts that are asked for once."""
+
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from scipy import sparse
 
+from parmex_metrics.support import extras
+
+from ..base import PAIRS_AT_ONCE, Judge
 from ..estimators import Array
 
-CELLS_AT_ONCE = 8_000_000
+Pair = tuple[int, int]
+CELLS_AT_ONCE = 16_000_000
+EXACT_UP_TO = 100_000**2  # products
 TIE_BREAK = 1e-5
+WAVE = 4  # candidates that are judged together
+
+
+def check_size(queries: int, base: int) -> None:
+    """Before anything is encoded."""
+    if queries * base > EXACT_UP_TO:
+        extras.require("A search this large", "mine")
+
+
+def _approximate(queries: Array, base: Array, count: int) -> Array:
+    """USearch, since FAISS would load a second OpenMP beside torch's, which aborts on macOS."""
+    from usearch.index import Index
+
+    index = Index(ndim=base.shape[1], metric="cos", dtype="f16", expansion_search=max(64, 2 * count))
+    index.add(np.arange(len(base)), base)
+    found = index.search(queries, count).keys.reshape(len(queries), -1)
+    return np.where(found < len(base), found, found[:, :1]).astype(int)  # a row may be left short
 
 
 def nearest(queries: Array, base: Array, count: int, barred: slice = slice(0)) -> Array:
     """For each query, the rows of `base` with the highest products, the best first. Of equal ones, the earliest win."""
     count = min(count, len(base) - len(base[barred]))
+    if len(queries) * len(base) > EXACT_UP_TO and not len(base[barred]):
+        return _approximate(queries, base, count)
     found = np.empty((len(queries), count), int)
     handicap = np.linspace(0, TIE_BREAK, len(base), dtype=np.float32)
     handicap[barred] = np.inf
     step = max(1, CELLS_AT_ONCE // max(1, len(base)))
     for start in range(0, len(queries) if count else 0, step):
-        costs = handicap - queries[start : start + step] @ base.T
+        costs = queries[start : start + step] @ base.T
+        np.subtract(handicap, costs, out=costs)
         best = np.argpartition(costs, count - 1)[:, :count]
         found[start : start + step] = np.take_along_axis(best, np.take_along_axis(costs, best, 1).argsort(), 1)
     return found
+
+
+def neighbour_graph(vectors: Array, count: int) -> sparse.csr_matrix:
+    """Two rows are linked, by their cosine, where either is among the other's nearest."""
+    found = nearest(vectors, vectors, count + 1)
+    blocks = np.array_split(np.arange(len(vectors)), len(vectors) // 1_000 + 1)
+    cosines = np.concatenate([np.einsum("ij,ikj->ik", vectors[own], vectors[found[own]]) for own in blocks])
+    rows = np.broadcast_to(np.arange(len(vectors))[:, None], found.shape)
+    others = found != rows
+    graph = sparse.csr_matrix((cosines[others].clip(TIE_BREAK), (rows[others], found[others])), (len(vectors),) * 2)
+    return graph.maximum(graph.T)
+
+
+class Verdicts:
+    """A judge with a memory. A pair is the same in either order, and a row is certainly like itself."""
+
+    def __init__(self, judge: Judge) -> None:
+        self.judge, self.known = judge, dict[int, float]()
+
+    def __call__(self, pairs: Iterable[Pair]) -> list[float]:
+        keys = [min(pair) << 32 | max(pair) if pair[0] != pair[1] else -1 for pair in pairs]
+        new = np.array(sorted({key for key in keys if key >= 0 and key not in self.known}), np.int64)
+        for start in range(0, len(new), PAIRS_AT_ONCE):
+            block = new[start : start + PAIRS_AT_ONCE]
+            self.known.update(zip(block.tolist(), self.judge(*np.divmod(block, 1 << 32)).tolist()))
+        return [self.known.get(key, 1.0) for key in keys]
+
+    def in_waves(self, candidates: Iterable[tuple[int, Sequence[int]]], bar: float) -> list[Pair]:
+        """The pairs that reach the bar. A row's candidates are judged a few at a time, until a whole wave fails."""
+        waiting, found, start = list(candidates), list[Pair](), 0
+        while waiting:
+            wave = [(row, other) for row, others in waiting for other in others[start : start + WAVE]]
+            passed = [pair for pair, probability in zip(wave, self(wave)) if probability >= bar]
+            found += passed
+            going_on, start = {row for row, _ in passed}, start + WAVE
+            waiting = [own for own in waiting if own[0] in going_on]
+        return found

@@ -13,7 +13,7 @@ MODULES = {
     "onnx": ("onnx", "onnxruntime"),
     "plot": ("matplotlib",),
     "documents": ("lxml", "mammoth", "markdown_it", "pypdfium2", "sentencex"),
-    "mine": ("faiss",),
+    "mine": ("usearch",),
 }
 
 

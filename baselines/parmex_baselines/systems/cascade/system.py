@@ -107,7 +107,11 @@ class Cascade(Aligning):
         return twin
 
     def _cheapest(self) -> Self:
-        return self if self._is_fast else self._fast()
+        if self._is_fast:
+            return self
+        twin = self._fast()
+        twin.encoder = self.encoder
+        return twin
 
     @abstractmethod
     def _measures(self, match: Match) -> dict[str, float]:

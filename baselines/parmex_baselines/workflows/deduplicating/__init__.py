@@ -1,0 +1,6 @@
+"""Groups of texts that mean the same."""
+
+from .result import Deduplicated
+from .workflow import dedupe
+
+__all__ = ["Deduplicated", "dedupe"]

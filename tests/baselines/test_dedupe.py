@@ -1,0 +1,194 @@
+import datetime
+import itertools
+import pickle
+from contextlib import contextmanager
+from pathlib import Path
+
+import datasets
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from huggingface_hub import constants
+from hypothesis import given
+from hypothesis import strategies as st
+
+import parmex_baselines
+from parmex_baselines import System, dedupe, mine
+from parmex_baselines.base import Index
+from parmex_baselines.systems import aligning
+from parmex_baselines.workflows.deduplicating import estimate
+from parmex_dataset import write_table
+from parmex_metrics import ParmexError
+
+FAQ = [
+    "¿Cuánto cuesta el envío a Mérida?",
+    "El envío tarda 3 días",
+    "",
+    "¿Qué precio tiene el envío a Mérida?",
+    "El envío tarda 30 días",
+    "¿Puedo pagar en efectivo, o solo con tarjeta?",
+    "el envío  tarda 3 días",
+]
+GROUPS, KEEP = [1, 2, 0, 1, 3, 4, 2], [True, True, True, False, True, True, False]
+
+
+class OnALine(System):
+    """Texts are numbers, and two are alike when they are near."""
+
+    name, judged = "line", 0
+
+    def __init__(self):
+        super().__init__()
+        self.run = {"words": 10}
+
+    def _fit(self, pairs, context): ...
+
+    def _score(self, first, second):
+        self.judged += len(first)
+        return np.clip(1 - abs(np.array(first, float) - np.array(second, float)) / 10, 0, 1) ** 2
+
+    @contextmanager
+    def _indexed(self, sentences):
+        angles = np.array(sentences, np.float32) / 100
+        with super()._indexed(sentences) as index:
+            yield Index(np.column_stack([np.cos(angles), np.sin(angles)]), index.judge, index.judge)
+
+
+def groups(table):
+    return table["group"].fillna(0).astype(int).tolist()
+
+
+@pytest.mark.parametrize("fast", [False, True])
+def test_paraphrases_are_grouped_and_other_numbers_are_not(meaning, fast):
+    found = dedupe(FAQ, model=meaning, fast=fast)
+    assert groups(found.table) == GROUPS and found.table["keep"].tolist() == KEEP
+    assert found.groups[["row", "kept_row"]].to_numpy().tolist() == [[4, 1], [7, 2]]
+    expected = parmex_baselines.load(meaning, fast=fast).score([FAQ[0]], [FAQ[3]])[0]
+    assert found.table["probability"][3] == pytest.approx(expected, abs=0.03)
+
+
+def test_another_threshold_encodes_nothing(meaning, monkeypatch):
+    found = dedupe(FAQ, model=meaning, fast=True)
+    monkeypatch.setattr(meaning.encoder, "read", None)
+    assert len(found.cut(1).kept) == 6 and len(found.cut(1e-9).kept) < len(found.kept) == 5
+    with pytest.raises(ParmexError, match="threshold"):
+        found.cut(70)
+
+
+@pytest.mark.parametrize("texts", list(itertools.permutations(["0", "2.5", "5"])))
+def test_groups_do_not_chain(texts):
+    found = dedupe(texts, model=OnALine(), threshold=0.5).table.set_index("text")["group"]
+    assert found["0"] != found["5"] and found["2.5"] in (found["0"], found["5"])
+
+
+@given(st.lists(st.integers(0, 300), min_size=1, max_size=40), st.sampled_from([0.3, 0.7, 0.95]))
+def test_every_row_is_like_the_one_kept_for_it(numbers, threshold):
+    texts, system = [str(number / 5) for number in numbers], OnALine()
+    found = dedupe(texts, model=system, threshold=threshold)
+    table = found.table
+    kept = table["group"].map(found.kept.set_index("group")["text"])  # it fails unless each group keeps one row
+    assert table["probability"].to_numpy() == pytest.approx(system.score(texts, kept), abs=1e-5)
+    assert table["probability"].min() >= threshold - 1e-5 and table["text"].tolist() == texts
+    assert found.cut(0.5).table.equals(dedupe(texts, model=system, threshold=0.5).table)
+
+
+def test_copies_cost_nothing_and_a_large_group_stays_whole(monkeypatch):
+    monkeypatch.setattr(estimate, "FEWEST_TEXTS", 10**6)
+    few, many, crowd = OnALine(), OnALine(), OnALine()
+    assert len(dedupe(["1", "2", "40"], model=few).kept) == len(dedupe(["1"] * 10_000 + ["2", "40"], model=many).kept)
+    assert few.judged == many.judged
+    texts = [str(base + step / 1000) for base in (0, 1, 50) for step in range(200)]
+    assert groups(dedupe(texts, model=crowd).table) == [1] * 400 + [2] * 200 and crowd.judged < 30 * len(texts)
+
+
+def test_python_containers_keep_their_shape():
+    texts, system = ["1", None, "1.5", "30"], OnALine()
+    frame = pd.DataFrame({"group": list("abcd"), "q": texts}, index=[7, 7, 5, 3])
+    for given_texts in (texts, iter(texts), frame["q"], frame[["q"]], datasets.Dataset.from_dict({"q": texts})):
+        assert groups(dedupe(given_texts, model=system).table) == [1, 0, 1, 2]
+    table = dedupe(frame, columns={"text": "q"}, model=system).kept
+    assert list(table) == ["input_group", "q", "group", "keep", "probability"] and list(table.index) == [7, 7, 3]
+    assert list(frame) == ["group", "q"] and len(dedupe([], model=system).table) == 0
+    assert dedupe([" ", None], model=system).table["keep"].all()
+    for bad, cause in ((frame, "no column for text"), (["1", 2], "index 1 is not text"), (5, "list of sentences")):
+        with pytest.raises(ParmexError, match=cause):
+            dedupe(bad, model=system)
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "headless.csv", "a.xlsx", "a.json", "a.jsonl", "a.parquet"])
+def test_every_row_of_a_file_stays(parmex, lexical, name):
+    texts = ["Hola, ¿qué tal?", "", "=1+1", "hola, ¿qué tal?"]
+    frame = pd.DataFrame({"pregunta": texts})
+    {
+        "a.txt": lambda: Path(name).write_text("\n".join(texts), encoding="cp1252"),
+        "a.csv": lambda: frame.to_csv(name),
+        "headless.csv": lambda: frame.to_csv(name, index=False, header=False),
+        "a.xlsx": lambda: write_table(frame, name),
+        "a.json": lambda: frame["pregunta"].to_json(name, orient="values"),
+        "a.jsonl": lambda: frame.to_json(name, orient="records", lines=True),
+        "a.parquet": lambda: frame.to_parquet(name),
+    }[name]()
+    assert "Repeats: 1" in parmex("dedupe", name, "--model", lexical, "--out", "out.jsonl").out
+    found = pd.read_json("out.jsonl", lines=True)
+    assert found.iloc[:, -4].fillna("").tolist() == texts and groups(found) == [1, 0, 2, 1]
+    assert parmex("dedupe", name, "--model", lexical, "--drop").out.count("\n") == 4
+
+
+def test_leaks_between_splits_and_the_types_of_other_columns(parmex, lexical):
+    texts = ["El tren sale a las ocho de la mañana.", "Hoy llueve.", "Hoy llueve.", "EL TREN SALE A LAS OCHO."]
+    day = datetime.date(2020, 1, 2)
+    train = pa.table({"text": texts, "n": pa.array([1, None, 3, 4], "int8"), "day": [day] * 4, "tags": [["a"]] * 4})
+    pq.write_table(train, "train.parquet")
+    pd.DataFrame({"id": [1, 2], "q": ["Nada que ver.", "El tren sale a las ocho."]}).to_csv("test.csv", index=False)
+    arguments = "dedupe", "train.parquet", "--against", "test.csv", "--model", lexical, "--threshold", 0.5
+    assert "no column for text" in parmex(*arguments, code=2).err
+    assert "also an input" in parmex(*arguments, "--out", "test.csv", code=2).err
+    parmex(*arguments, "--against-column", "text=q", "--out", "marked.parquet")
+    found = pq.read_table("marked.parquet")
+    assert found.select(train.column_names).equals(train) and found["against_row"].to_pylist() == [2, None, None, 2]
+    assert found["keep"].to_pylist() == [False, True, True, False]
+
+
+def test_an_interrupted_job_resumes(align, tmp_path, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HOME", str(tmp_path))
+    monkeypatch.setattr(aligning, "CHARACTERS_AT_ONCE", 40)
+    whole, read, seen = dedupe(FAQ, model=align).table, align.encoder.read, []
+
+    def stopping(texts):
+        if len(seen) == 2 and "stop" not in seen:
+            seen.append("stop")
+            raise KeyboardInterrupt
+        seen.extend(texts)
+        return read(texts)
+
+    assert not list(tmp_path.rglob("*.vectors"))
+    monkeypatch.setattr(align.encoder, "read", stopping)
+    with pytest.raises(KeyboardInterrupt):
+        dedupe(FAQ, model=align)
+    with next(tmp_path.rglob("*.vectors")).open("ab") as file:
+        file.write(b"half a vector")
+    assert dedupe(FAQ, model=align).table.equals(whole) and len(seen) == len(set(seen)) == 6
+
+
+def test_a_long_job_is_announced(meaning, monkeypatch, caplog):
+    for name, value in {"FEWEST_TEXTS": 2, "TRIED": 2, "WORTH_SAYING": 0}.items():
+        monkeypatch.setattr(estimate, name, value)
+    with caplog.at_level("INFO", "parmex"):
+        dedupe(FAQ, model=meaning)
+    assert "5 distinct texts will take about" in caplog.text and "--fast" in caplog.text
+
+
+def test_mine_takes_lists(lexical):
+    found = mine(lexical, pd.Series(FAQ), ["Nada.", FAQ[5]]).pairs
+    assert found[["file1", "line1", "line2"]].to_numpy().tolist() == [["first", 6, 2]]
+    assert mine(lexical, ["Hoy llueve mucho. Ayer no.", "Hoy llueve mucho."], prose=True).pairs["line2"].tolist() == [2]
+
+
+def test_workers_give_the_same_answers(meaning):
+    system, first, second = parmex_baselines.load(meaning, fast=True), FAQ[:2], FAQ[3:5]
+    assert len(pickle.dumps(system)) < 2_000_000
+    pairs = datasets.Dataset.from_dict({"a": first, "b": second})
+    found = pairs.map(lambda rows: {"p": system.score(rows["a"], rows["b"])}, batched=True, num_proc=2)
+    assert list(found["p"]) == pytest.approx(system.score(first, second), abs=0.02)
