@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --constraint constraints.txt
 RECENT := import sys; sys.version_info >= (3, 11) or sys.exit("parmex needs Python 3.11 or later: make PYTHON=python3.12")
 PAWSX ?= ../shared/pawsx-dev-es.tsv
 SPACY_MODEL := es_core_news_md
@@ -9,7 +9,7 @@ ifneq ($(wildcard ../shared/upstream),)
 export PARMEX_SOURCE ?= $(abspath ../shared/upstream)
 endif
 
-.PHONY: run test install lint bench align rewrite meaning results
+.PHONY: run test install lint bench align rewrite meaning results reference
 
 run: .venv/base
 	$(BIN)/parmex run
@@ -26,7 +26,7 @@ lint: .venv/extras
 
 bench: install
 	$(PIP) --editable ".[bench]"
-	set -e; for name in scoring building training prediction inference streaming mining passages gpu; do $(BIN)/python benchmarks/$$name.py; done
+	set -e; for name in scoring building training prediction inference streaming mining passages reuse_speed gpu; do $(BIN)/python benchmarks/$$name.py; done
 
 # The trained systems that ship in the package.
 align rewrite: .venv/extras
@@ -38,6 +38,10 @@ meaning: .venv/extras
 # The tables of docs/results.md, from the stored predictions.
 results: .venv/base
 	$(BIN)/python benchmarks/results.py
+
+# docs/python.md and docs/commands.md.
+reference: .venv/base
+	$(BIN)/python docs/reference.py
 
 # An attempt that failed may have left an environment without pip, or with a Python that is too old.
 .venv/made:

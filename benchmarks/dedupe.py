@@ -117,12 +117,12 @@ def peers(known):
 def accuracy(model, outside):
     head = verses(outside, 5_000)
     questions = Paired(parmex_dataset.read_pairs(outside / "questions.tsv"))
-    for title, known in (("Questions", questions), ("5,000 verses", Grouped(head["text"], head["verse"]))):
+    for title, known in (("5,000 verses", Grouped(head["text"], head["verse"])), ("Questions", questions)):
         table = peers(known)
         for fast in (True, False):
             found = parmex_baselines.dedupe(known.texts, model=model, fast=fast)
             table["dedupe" + " --fast" * fast] = known.of_groups(groups_of(found)) | {"Threshold": found.threshold}
-        show(title, table)
+            show(title, table)  # the second pass takes far longer
 
 
 def time_peer(texts):

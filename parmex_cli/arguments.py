@@ -57,14 +57,14 @@ def _model(parser: Parser) -> None:
 
 def _settings(parser: Parser) -> None:
     parser.add_argument("--model", metavar="ID", help="the pretrained encoder: a Hub id or a folder")
-    parser.add_argument("--epochs", type=float)
-    parser.add_argument("--learning-rate", type=float)
-    parser.add_argument("--batch-size", type=int)
+    parser.add_argument("--epochs", type=float, help="of fine-tuning (default: the system's own)")
+    parser.add_argument("--learning-rate", type=float, help="of fine-tuning (default: the system's own)")
+    parser.add_argument("--batch-size", type=int, help="of fine-tuning, over all processes (default: 16)")
     parser.add_argument("--set", dest="settings", action=_Assignments, metavar="NAME=VALUE", help="any other setting")
 
 
 def _report(parser: Parser) -> None:
-    parser.add_argument("--format", choices=REPORT_FORMATS)
+    parser.add_argument("--format", choices=REPORT_FORMATS, help="default: text")
     parser.add_argument("--label", help="of the table that --format latex-table writes (default: tab:parmex)")
     parser.add_argument("--plot", metavar="FILE", help="draw the results as .png, .svg or .pdf")
 
@@ -78,7 +78,7 @@ def _run(parser: Parser) -> None:
     text = f"{SYSTEMS}, to train; or a folder or Hub id, to load; repeat it (default: tfidf and lexical)"
     parser.add_argument("--system", dest="systems", action="append", metavar="S", help=text)
     parser.add_argument("--out", metavar="DIR", help="keep the systems, predictions and report here")
-    parser.add_argument("--seed", type=int)
+    parser.add_argument("--seed", type=int, help="of the random choices (default: 0)")
     _report(parser)
     _settings(parser)
     _device(parser)
@@ -91,18 +91,18 @@ def _export(parser: Parser) -> None:
 
 def _build(parser: Parser) -> None:
     parser.add_argument("documents", metavar="DOCS", help="a folder for each topic: original.txt, low/ and high/")
-    parser.add_argument("--out", required=True, metavar="DIR")
+    parser.add_argument("--out", required=True, metavar="DIR", help="a new folder, or one that this command wrote")
     parser.add_argument("--negatives", type=float, metavar="N", help="sample N for each paraphrase (default: all)")
     parser.add_argument("--cross-topic", action="store_true", help="take negatives from other topics too")
     parser.add_argument("--split-by", choices=("line", "topic"), help="default: line")
     parser.add_argument("--shares", type=shares, help="of train, validation and test (default: 70,10,20)")
-    parser.add_argument("--seed", type=int)
+    parser.add_argument("--seed", type=int, help="of the random choices (default: 0)")
     parser.add_argument("--skip-faults", action="store_true", help="leave faulty files out instead of stopping")
 
 
 def _audit(parser: Parser) -> None:
     parser.add_argument("config", nargs="?", metavar="CORPUS", help="a config, a built corpus or a file of pairs")
-    parser.add_argument("--format", choices=("text", "json", "markdown"))
+    parser.add_argument("--format", choices=("text", "json", "markdown"), help="default: text")
     _columns(parser)
 
 
@@ -110,7 +110,7 @@ def _train(parser: Parser) -> None:
     parser.add_argument("system", nargs="?", metavar="SYSTEM", help=SYSTEMS)
     text = "adapt this saved or shipped system, instead of starting afresh"
     parser.add_argument("--from", dest="from_model", metavar="MODEL", help=text)
-    parser.add_argument("--out", required=True, metavar="DIR")
+    parser.add_argument("--out", required=True, metavar="DIR", help="a new folder, or one that this command wrote")
     parser.add_argument("--config", metavar="C", help=CONFIG)
     parser.add_argument("--data", metavar="FILE", help="labelled pairs of your own, instead of a config")
     parser.add_argument("--seed", dest="seeds", type=int, action="append", metavar="N", help="repeat for several runs")
@@ -133,7 +133,7 @@ def _predict(parser: Parser) -> None:
 
 def _compare(parser: Parser) -> None:
     _model(parser)
-    parser.add_argument("sentences", nargs=2, metavar="SENTENCE")
+    parser.add_argument("sentences", nargs=2, metavar="SENTENCE", help="two of them, each in quotes")
     _threshold(parser)
     _device(parser)
 
@@ -173,7 +173,7 @@ def _dedupe(parser: Parser) -> None:
     _columns(parser, "--against-column", "the other file, if it differs", "text")
     parser.add_argument("--model", metavar="MODEL", help=f"{MODEL} (default: meaning)")
     _fast(parser)
-    parser.add_argument("--threshold", type=float, help="the least probability of a repeat (default: 0.7)")
+    parser.add_argument("--threshold", type=float, help="the least probability of a repeat (default: 0.6)")
     _device(parser)
 
 
@@ -187,7 +187,7 @@ def _score(parser: Parser) -> None:
     parser.add_argument("--best-threshold", action="store_true", help="report the threshold with the best F1")
     parser.add_argument("--precision", type=float, metavar="P", help="report the threshold that reaches this precision")
     parser.add_argument("--resamples", type=int, help="default: 10000")
-    parser.add_argument("--seed", type=int)
+    parser.add_argument("--seed", type=int, help="of the random choices (default: 0)")
     text = "systems whose MPA, CFD and vote to report; repeat it"
     parser.add_argument("--group", dest="groups", action=_Assignments, metavar="NAME=A,B", help=text)
     parser.add_argument("--errors", metavar="FILE", help="write each system's errors, the most confident first")
@@ -203,7 +203,7 @@ def _entry(parser: Parser) -> None:
     text = "pair: each pair judged alone; file: the test file used as a whole; documents: the source documents used"
     parser.add_argument("--track", required=True, choices=("pair", "file", "documents"), help=text)
     parser.add_argument("--model", help="the pretrained model that was actually used")
-    parser.add_argument("--description")
+    parser.add_argument("--description", help="one line about it")
     parser.add_argument("--url", help="an http(s) link to the code or paper")
     parser.add_argument("--config", metavar="C", help="default: official")
     _columns(parser)
@@ -222,11 +222,12 @@ def _leaderboard(parser: Parser) -> None:
     submit = _command(actions, "submit", "send an entry to a leaderboard as a Hub pull request", "submit_entry")
     _entry(submit)
     submit.add_argument("--to", required=True, metavar="ORG", help="the owner of the leaderboard")
+    submit.add_argument("--dry-run", action="store_true", help="check and score the predictions, and send nothing")
     check = _command(actions, "check", "check a pull request, and score its entries", "check_submission")
     check.add_argument("number", type=int, metavar="NUMBER", help="of the pull request")
     check.add_argument("--to", required=True, metavar="ORG", help="the owner of the leaderboard")
     build = _command(actions, "build", "score every entry and write the static page", "build_leaderboard")
-    build.add_argument("--out", required=True, metavar="DIR")
+    build.add_argument("--out", required=True, metavar="DIR", help="a new folder, or one that this command wrote")
     build.add_argument("--to", metavar="ORG", help="the owner that the page tells readers to submit to")
     _entries(build)
 
@@ -234,7 +235,11 @@ def _leaderboard(parser: Parser) -> None:
 def _publish(parser: Parser) -> None:
     parser.add_argument("--to", required=True, metavar="ORG", help="a user or organisation of the Hub")
     parser.add_argument(
-        "--model", dest="models", action="append", metavar="DIR", help="a saved system, or a shipped one"
+        "--model",
+        dest="models",
+        action="append",
+        metavar="DIR",
+        help="a saved system, or meaning, rewrite or align; repeat it",
     )
     parser.add_argument("--public", action="store_true", help="create the repositories as public ones")
     parser.add_argument("--dry-run", metavar="DIR", help="write the repositories here, and upload nothing")

@@ -172,7 +172,8 @@ def add_entry(**options: Any) -> None:
 def submit_entry(**options: Any) -> None:
     import parmex_hub
 
-    _say(layout.as_text([f"Opened {parmex_hub.submit_entry(**options)}"]))
+    result = parmex_hub.submit_entry(**options)
+    _say(layout.as_text([f"{result} Nothing was sent." if options.get("dry_run") else f"Opened {result}"]))
 
 
 def check_submission(**options: Any) -> None:

@@ -9,7 +9,18 @@ import pandas as pd
 from parmex_metrics import Report, core
 from parmex_metrics.report import RESAMPLES, published, related_groups, resampling, revision
 
-from .entries import TRACKS, Entry
+from .entries import OURS, TRACKS, Entry
+
+# Our version of each of the paper's systems: whose it is and, if it is fine-tuned, the model that its recipe names.
+VERSIONS = {
+    "beto": ("BETO baseline", "BETO", "bert-base-spanish-wwm"),
+    "tage": ("NLP-CIC-TAGE", "BERTIN", "bertin"),
+    "gan-bert": ("Thang CIC", "mBERT", "bert-base-multilingual"),
+    "uc3m": ("UC3M-DEEPNLP", "BERT-MRPC", "mrpc"),
+    "tu-par": ("Tü-Par", "", ""),
+    "abu": ("Abu", "", ""),
+    "frscic": ("FRSCIC", "", ""),
+}
 
 
 @dataclass
@@ -22,6 +33,22 @@ class Row:
     rank: int = 0
     standing: str = ""  # against the best entry of its track: best, tied, worse; for a published one, inside
     p_adjusted: float | None = None
+
+    @property
+    def is_winner(self) -> bool:
+        return not self.entry and self.scores["f1"] == max(own["f1"] for own in published.scores().values())
+
+    @property
+    def version_of(self) -> str:
+        is_ours = self.entry and (OURS / self.entry.path).is_file()
+        return VERSIONS[self.name][0] if is_ours and self.name in VERSIONS else ""
+
+    @property
+    def stands_in_for(self) -> str:
+        if not self.entry or not self.version_of:
+            return ""
+        _, model, in_its_id = VERSIONS[self.name]
+        return "" if in_its_id in self.entry.model else model
 
 
 @dataclass
@@ -57,7 +84,7 @@ def _mark_standings(rows: list[Row], answers: dict[str, core.Labels], test: pd.D
 
 def board(config: str, entries: list[Entry], test: pd.DataFrame) -> Board:
     labels = test["label"].to_numpy(bool)
-    result = Board(config, revision(test), len(test), sorted(set(test["topic"][labels])))
+    result = Board(config, revision(test), len(test), sorted(set(test["topic"][labels])) if "topic" in test else [])
     for track in TRACKS:
         rows, answers = [], {}
         for entry in (entry for entry in entries if entry.track == track):
@@ -66,7 +93,7 @@ def board(config: str, entries: list[Entry], test: pd.DataFrame) -> Board:
             answers[entry.name] = predictions.labels
             errors = "".join(np.where(predictions.labels == labels, "0", "1"))
             rows.append(Row(entry.name, report.systems[entry.name], entry, errors, report.signature))
-        if track == TRACKS[0] and result.revision == published.REVISION:
+        if track == TRACKS[0] and config == "official" and result.revision == published.REVISION:
             rows += [Row(name, scores) for name, scores in published.scores().items()]
         if track == TRACKS[0] and len(answers) > 1:
             result.ensemble = core.ensemble(labels, np.stack(list(answers.values()), axis=1))

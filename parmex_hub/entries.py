@@ -47,12 +47,20 @@ class Entry:
     probabilities: list[float] | None
 
     @property
+    def slug(self) -> str:
+        """Names that differ only in case, accents or punctuation share it."""
+        letters = unicodedata.normalize("NFKD", self.name).encode("ascii", "ignore").decode().lower()
+        return re.sub(r"[^a-z0-9]+", "-", letters).strip("-") or hashlib.sha256(self.name.encode()).hexdigest()[:12]
+
+    @property
     def path(self) -> str:
-        """Inside a folder of entries. Names that differ only in case, accents or punctuation share it."""
-        slug = re.sub(
-            r"[^a-z0-9]+", "-", unicodedata.normalize("NFKD", self.name).encode("ascii", "ignore").decode().lower()
-        )
-        return f"{self.config}/{slug.strip('-') or hashlib.sha256(self.name.encode()).hexdigest()[:12]}.json"
+        """Inside a folder of entries."""
+        return f"{self.config}/{self.slug}.json"
+
+    @property
+    def models(self) -> str:
+        """Without their owners."""
+        return "" if plain(self.model) == "none" else re.sub(r"[^\s/]+/", "", self.model)
 
     def to_bytes(self) -> bytes:
         content = {"format_version": FORMAT_VERSION, **asdict(self)}
@@ -127,6 +135,18 @@ def read_entry(path: Path, tests: dict[str, pd.DataFrame], shown: str | None = N
     except ParmexError as error:
         raise type(error)(f"The entry {shown or path} is refused. {error}") from None
     return entry
+
+
+def is_entry(path: Path) -> bool:
+    if path.suffix.lower() != ".json" or not path.is_file() or path.stat().st_size > MAX_ENTRY_BYTES:
+        return False
+    content = path.read_bytes()
+    return all(f'"{key}"'.encode() in content for key in ("format_version", "revision", "ids"))
+
+
+def check_name_is_free(entry: Entry) -> None:
+    if (OURS / entry.path).exists():
+        raise ParmexError(f"{entry.name} is the name of one of parmex's own entries. Choose another.")
 
 
 def read_entries(folders: Iterable[Path], tests: dict[str, pd.DataFrame]) -> list[Entry]:
@@ -208,8 +228,8 @@ def add_entry(
         file, config, columns, track, name=name, author=author, model=model, description=description, url=url
     )
     path = Path(entries, entry.path)
-    if Path(entries).resolve() != OURS.resolve() and (OURS / entry.path).exists():
-        raise ParmexError(f"{entry.name} is the name of one of parmex's own entries. Choose another.")
+    if Path(entries).resolve() != OURS.resolve():
+        check_name_is_free(entry)
     if path.exists() and path.read_bytes() != entry.to_bytes():
         files.read_versioned(path, FORMAT_VERSION)  # only an entry may be replaced
         if not replace:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from parmex_dataset import write_table
 from parmex_dataset.benchmark import CONFIGS
+from parmex_dataset.tables import mark_as_utf8
 from parmex_metrics import __version__
 from parmex_metrics.support import files
 
@@ -41,6 +42,7 @@ def _records(boards: Sequence[Board]) -> Iterator[dict[str, Any]]:
                 record = {"config": own.config, "track": track, "rank": row.rank, "system": row.name}
                 record |= {"source": "entry" if row.entry else "published"}
                 record |= {name: getattr(row.entry, name, None) for name in ("author", "model", "description", "url")}
+                record |= {"stands_in_for": row.stands_in_for or None}
                 lower, upper = row.scores.get("intervals", {}).get("f1", (None, None))
                 record |= {"f1": row.scores["f1"], "f1_lower": lower, "f1_upper": upper}
                 record |= {"against_best": row.standing, "p_adjusted": row.p_adjusted, "signature": row.signature}
@@ -74,6 +76,7 @@ def write_space(root: Path, folders: Sequence[Path], owner: str) -> None:
     records = list(_records(boards))
     files.write_json(root / "results.json", records)
     write_table(pd.DataFrame(records), root / "results.csv")
+    mark_as_utf8(root / "results.csv")
     (root / "README.md").write_text(CARD, encoding="utf-8")
     for entry in entries:
         (root / "entries" / entry.path).parent.mkdir(parents=True, exist_ok=True)

@@ -40,7 +40,8 @@ def score(files: Sequence[StrPath] | StrPath, **options: Any) -> Report:
     """Score prediction files beside parmex's own stored predictions, with paired tests between all of them.
 
     Args:
-        files: Prediction files, and the names of stored systems, such as "align" or "tu-par". A file comes first.
+        files: Prediction files, leaderboard entries, and the names of stored systems, such as "align" or "tu-par".
+            A file comes first. An entry sets the default config.
         options: Those of `parmex_dataset.score`.
 
     Returns:
@@ -50,6 +51,17 @@ def score(files: Sequence[StrPath] | StrPath, **options: Any) -> Report:
         ParmexError: A file cannot be read, or that system has no stored predictions for this config and split.
     """
     given = [files] if isinstance(files, (str, os.PathLike)) else list(files)
-    names = distinct_names(given)
-    answers = {name: _stored(str(own), options) if _is_stored(own) else own for name, own in zip(names, given)}
-    return parmex_dataset.score(answers, **options)
+    tests = dict[str, pd.DataFrame]()
+    downloaded = {own: entries.read_entry(Path(own), tests) for own in given if entries.is_entry(Path(own))}
+    for path, entry in downloaded.items():
+        options["config"] = options.get("config") or entry.config
+        is_its_split = catalog.name_of(options["config"]) == entry.config and options.get("split") in (None, "test")
+        if options.get("gold") or not is_its_split:
+            raise ParmexError(f"{path} is an entry for the test split of {entry.config}, and is scored only there.")
+
+    def answers(own: StrPath) -> StrPath | Predictions:
+        if own in downloaded:
+            return downloaded[own].predictions(tests[downloaded[own].config])
+        return _stored(str(own), options) if _is_stored(own) else own
+
+    return parmex_dataset.score(dict(zip(distinct_names(given), map(answers, given))), **options)

@@ -8,11 +8,11 @@ import pandas as pd
 from huggingface_hub import CommitOperationAdd
 
 from parmex_dataset.tables import listed
-from parmex_metrics import ParmexError, Report
+from parmex_metrics import ParmexError, Report, core
 from parmex_metrics.support import files
 
 from . import client
-from .entries import MAX_ENTRY_BYTES, OURS, make_entry, read_entry
+from .entries import MAX_ENTRY_BYTES, OURS, check_name_is_free, make_entry, read_entry, test_split
 from .repositories import LEADERBOARD, Repository, check_owner
 
 
@@ -37,6 +37,7 @@ def submit_entry(
     description: str = "",
     url: str = "",
     columns: Mapping[str, Any] | None = None,
+    dry_run: bool = False,
 ) -> str:
     """Check predictions, and send them to a leaderboard as a pull request.
 
@@ -52,18 +53,25 @@ def submit_entry(
         url: An http(s) link to its code or paper.
         columns: From a role, such as sentence1 or label, to the name or number of its column, where the name is
             unusual.
+        dry_run: Only check and score them. It needs no token, and sends nothing.
 
     Returns:
-        The pull request's address.
+        The pull request's address or, in a dry run, what would be sent.
 
     Raises:
         ParmexError: `add_entry` would refuse them, there is no token, or the Hub refuses or cannot be reached.
     """
-    space, api = _space(to), client.connect()
+    space = _space(to)
     entry = make_entry(
         file, config, columns, track, name=name, author=author, model=model, description=description, url=url
     )
+    check_name_is_free(entry)
     path = f"entries/{entry.path}"
+    if dry_run:
+        test = test_split(config)
+        f1 = core.compute(entry.predictions(test).labels, test)["f1"]
+        return f"The predictions are sound, with an F1 of {f1:.4f}. A pull request would add {path} to {space}."
+    api = client.connect()
     with client.explained(space):
         if path in client.tree(api, space):
             raise ParmexError(f"{space} already has an entry called {entry.name} for {config}. Choose another name.")

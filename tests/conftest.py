@@ -83,6 +83,29 @@ def meaning():
 
 
 @pytest.fixture
+def one_minilm(monkeypatch, loaded={}, encoded={}):  # noqa: B006
+    """Systems in a row load the real encoder once, and share its sentence vectors. It saves minutes."""
+    from parmex_baselines.neural import Encoder, devices
+
+    start, encode = Encoder.__init__, Encoder.sentences
+
+    def started(self, name, revisions, device=None, depth=1.0):
+        if (key := (name, revisions.get(name), depth)) not in loaded:
+            start(self, name, revisions, device, depth)
+            loaded[key] = dict(vars(self)), dict(revisions)
+        vars(self).update(loaded[key][0])
+        revisions.update(loaded[key][1])
+
+    def sentences(self, texts):
+        if (key := (id(self.model), devices.fastest_type(self.device), *texts)) not in encoded:
+            encoded[key] = encode(self, texts)
+        return encoded[key].copy()
+
+    monkeypatch.setattr(Encoder, "__init__", started)
+    monkeypatch.setattr(Encoder, "sentences", sentences)
+
+
+@pytest.fixture
 def float32(monkeypatch):
     """For tests that compare probabilities exactly, on any processor."""
     import torch

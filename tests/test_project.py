@@ -1,12 +1,15 @@
 import re
+import runpy
 import shlex
 import shutil
 import zipfile
 
+import pandas as pd
 import pytest
 
 from conftest import ROOT, python
 from parmex_cli import arguments
+from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
 
 PACKAGES = ["metrics/parmex_metrics", "parmex_dataset", "baselines/parmex_baselines", "parmex_hub", "parmex_cli"]
 PAGES = [ROOT / "README.md", ROOT / "README.es.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -58,16 +61,25 @@ def test_the_docs_commands_parse_and_their_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_readmes_snippets_run(parmex, upstream, meaning):
-    listed = {tuple(command) for page in PAGES[:2] for command in commands(page)}
-    assert len(listed) >= 2
-    for command in listed:
+def test_the_readmes_snippets_run(parmex, upstream, meaning, tmp_path):
+    english, spanish = map(commands, PAGES[:2])
+    assert [(own[0], len(own)) for own in english] == [(own[0], len(own)) for own in spanish]
+    for folder, name in (("essays", "low/1.txt"), ("readings", "original.txt")):
+        (tmp_path / folder).mkdir()
+        shutil.copy(SAMPLE_DOCUMENTS / "mole" / name, tmp_path / folder)
+    pd.DataFrame({"pregunta": ["¿Abren hoy?", "¿Hoy está abierto?"]}).to_excel("faq.xlsx", index=False)
+    for command in english:
         assert parmex(*command).out
     names = {}
-    for snippet in blocks(PAGES[0], "python"):
+    for snippet in blocks(PAGES[0], "python") + blocks(ROOT / "docs" / "dedupe.md", "python"):
         exec(snippet, names)
-    assert len(names["data"]["test"]) == 2819
+    assert len(names["data"]["test"]) == 2819 and names["found"].table["keep"].tolist() == [True, False, True]
 
 
 def test_the_results_page_is_what_the_stored_predictions_give(upstream):
     assert python(ROOT / "benchmarks" / "results.py", "--check").stdout == "docs/results.md is up to date.\n"
+
+
+def test_the_references_are_current():
+    for path, text in runpy.run_path(ROOT / "docs" / "reference.py")["pages"]().items():
+        assert path.read_text(encoding="utf-8") == text, "Run `make reference`."

@@ -13,6 +13,7 @@ from conftest import MINILM, STORED, python
 from parmex_hub import entries
 from parmex_metrics import ParmexError, Report
 
+pytestmark = pytest.mark.usefixtures("one_minilm")
 SYSTEMS = ["tfidf", "lexical", "align", "beto", "tu-par", "abu", "frscic"]
 
 

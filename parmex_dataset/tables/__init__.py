@@ -5,7 +5,7 @@ from .labelled_pairs import SENTENCES, key, read_gold, read_pairs, refuse_repeat
 from .reader import open_table
 from .table import Table
 from .texts import MAX_TEXTS, read_texts, text_column
-from .writer import check_output, write_rows, write_table
+from .writer import check_output, mark_as_utf8, write_rows, write_table
 
 __all__ = [
     "MAX_TEXTS",
@@ -20,6 +20,7 @@ __all__ = [
     "check_output",
     "key",
     "listed",
+    "mark_as_utf8",
     "open_table",
     "plain",
     "read_gold",

@@ -1,6 +1,7 @@
 """Writing rows in the format of a file's extension, a block at a time."""
 
 import base64
+import codecs
 import csv
 import datetime
 import json
@@ -144,6 +145,11 @@ def write_rows(path: files.StrPath | None, schema: pa.Schema, rows: Rows) -> Non
                 for row in rows
             )
             return csv.writer(file, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(lines)
+
+
+def mark_as_utf8(path: Path) -> None:
+    """For a CSV file that will be opened in Excel, which breaks the accents without a byte-order mark."""
+    path.write_bytes(codecs.BOM_UTF8 + path.read_bytes())
 
 
 def _array(column: pd.Series) -> pa.Array:

@@ -6,6 +6,7 @@ from sklearn.metrics import average_precision_score, f1_score
 import parmex_baselines
 from parmex_dataset import catalog
 
+pytestmark = pytest.mark.usefixtures("one_minilm")
 # The floors of F1 and of average precision are about 0.03 and 0.015 under the measured figures.
 FLOORS = [
     ("tfidf", {}, 0.92, 0.955),

@@ -1,7 +1,13 @@
 import datetime
 import itertools
+import os
 import pickle
+import re
+import shutil
+import subprocess
+import sys
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import datasets
@@ -15,6 +21,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import parmex_baselines
+from conftest import ROOT
 from parmex_baselines import System, dedupe, mine
 from parmex_baselines.base import Index
 from parmex_baselines.systems import aligning
@@ -186,9 +193,31 @@ def test_mine_takes_lists(lexical):
     assert mine(lexical, ["Hoy llueve mucho. Ayer no.", "Hoy llueve mucho."], prose=True).pairs["line2"].tolist() == [2]
 
 
-def test_workers_give_the_same_answers(meaning):
-    system, first, second = parmex_baselines.load(meaning, fast=True), FAQ[:2], FAQ[3:5]
-    assert len(pickle.dumps(system)) < 2_000_000
-    pairs = datasets.Dataset.from_dict({"a": first, "b": second})
-    found = pairs.map(lambda rows: {"p": system.score(rows["a"], rows["b"])}, batched=True, num_proc=2)
-    assert list(found["p"]) == pytest.approx(system.score(first, second), abs=0.02)
+def manuals_workers(folder):
+    """Two files of pairs, and the manual's snippets."""
+    pairs = pd.DataFrame({"n": [0, 1], "sentence1": FAQ[:2], "sentence2": FAQ[3:5]})
+    (folder / "pairs").mkdir()
+    for row in pairs.index:
+        pairs[row : row + 1].to_csv(folder / "pairs" / f"{row}.csv", index=False)
+    return re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "your-text.md").read_text(encoding="utf-8"), re.DOTALL)
+
+
+def test_datasets_workers_give_the_same_answers(meaning, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    expected = parmex_baselines.load(meaning, fast=True).score(FAQ[:2], FAQ[3:5])
+    exec(manuals_workers(tmp_path)[0], names := {})
+    assert list(names["judged"]["probability"]) == pytest.approx(expected, abs=0.02)
+    assert len(pickle.dumps(meaning)) < 2_000_000
+
+
+def test_rays_workers_give_the_same_answers(meaning, tmp_path):
+    """Ray asks clouds' metadata services where it runs, so it gets a network of its own, with loopback alone."""
+    if not find_spec("ray") or not all(map(shutil.which, ("unshare", "ip"))):
+        pytest.skip("It needs the extra bench, unshare and ip")
+    (tmp_path / "job.py").write_text("".join(manuals_workers(tmp_path)), encoding="utf-8")
+    settings = {"HF_HUB_OFFLINE": "1", "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    command = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && "$0" job.py', sys.executable]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | settings, check=True, timeout=900)
+    expected = parmex_baselines.load(meaning, fast=True).score(FAQ[:2], FAQ[3:5])
+    found = pd.read_parquet(tmp_path / "judged").sort_values("n")
+    assert found["probability"].tolist() == pytest.approx(expected, abs=0.02)

@@ -12,6 +12,7 @@ from parmex_baselines.base import passages
 from parmex_dataset.benchmark import DATA
 from parmex_dataset.documents import words
 
+pytestmark = pytest.mark.usefixtures("one_minilm")
 TOPICS = sorted(path for path in (DATA / "sample").iterdir() if path.is_dir())
 ORIGINALS, REWRITES = (
     [" ".join((t / name).read_text().split()) for t in TOPICS] for name in ("original.txt", "low/1.txt")

@@ -133,6 +133,20 @@ def test_split_merged_and_reordered_sentences_stay_one_passage(tmp_path):
     assert (found.document_text, found.source_text) == (" ".join(passage), " ".join(old[1:7]))
 
 
+def test_a_copy_beside_a_paraphrase_is_a_passage_of_its_own(tmp_path):
+    parts = [" ".join(lines("mole", "low/1")[:4]), lines("tamales")[0], " ".join(lines("mole")[8:10])]
+    write(tmp_path, {"a.txt": parts, "b.txt": lines("mole")})
+    found = reuse(tmp_path / "a.txt", tmp_path / "b.txt", model=shipped("rewrite"), fast=True).passages
+    assert found[["kind", "document_text"]].to_numpy().tolist() == [["paraphrase", parts[0]], ["copy", parts[2]]]
+
+
+def test_weak_matches_count_only_where_they_walk_through_the_source():
+    def found(others):
+        return list(chains.chains([chains.Link(own, other, 0.5, 2) for own, other in enumerate(others)], 10))
+
+    assert found(range(12)) and not found([0, 1, 2] * 4)
+
+
 def test_work_that_the_whole_class_shares_is_not_set_aside(lexical, tmp_path):
     write(tmp_path, {f"same/{n}.txt": [*HEADER, *lines("mole")] for n in range(5)})
     assert min(shares(reuse(tmp_path / "same", model=lexical)).values()) > 0.9
@@ -183,7 +197,7 @@ def test_chains_are_the_best_of_all_alignments(rows):
                     options.append(chains.strength(chain) - 6 + best(later))
         return max(options)
 
-    assert sum(chains.strength(chain) - 6 for chain in chains.chains(links, 6)) == best(sorted(links))
+    assert sum(chains.strength(chain) - 6 for chain in chains.best_chains(links, 6)) == best(sorted(links))
 
 
 def test_the_search_agrees_with_scikit_learn():

@@ -1,5 +1,9 @@
+import codecs
+import io
 import json
 import re
+import shlex
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -7,6 +11,7 @@ import pytest
 
 import parmex_hub
 from parmex_hub import entries
+from parmex_hub.board import board
 from parmex_metrics import core
 
 NASTY = '=<img src=x onerror="document.title=1">'
@@ -30,7 +35,7 @@ def visit(browser, site):
         page = browser.new_page(**options)
         page.on("pageerror", problems.append)
         page.on("request", lambda request: request.url.startswith(("file:", "data:")) or problems.append(request.url))
-        page.goto((site / name).as_uri())
+        page.goto(f"{site.as_uri()}/{name}")
         pages.append(page)
         return page
 
@@ -88,7 +93,7 @@ def test_only_the_pair_track_is_ranked_with_the_teams(visit, site):
     assert page.locator('#official [data-track="documents"] tbody bdi').first.inner_text() == NASTY
     assert page.locator("img, [onclick]").count() == 0 and page.title() == "PAR-MEX leaderboard"
     assert f"'{NASTY}" in pd.read_csv(site / "results.csv")["system"].tolist()
-    assert "worse" in ranked.locator("tr", has_text="tfidf").inner_text()
+    assert "clearly lower" in ranked.locator("tr", has_text="tfidf").inner_text()
 
 
 def test_the_pages_mpa_and_cfd_are_the_metrics(visit, official):
@@ -97,8 +102,7 @@ def test_the_pages_mpa_and_cfd_are_the_metrics(visit, official):
         page.locator("#official output").inner_text()
         == visit(java_script_enabled=False).locator("#official output").inner_text()
     )
-    for box in page.locator("#official input:checked").element_handles():
-        box.uncheck()
+    page.get_by_role("button", name="Clear the ticks").click()
     assert "two or more" in page.locator("#official output").inner_text()
     names = ["align", "tfidf", "abu"]
     for name in names:
@@ -125,6 +129,69 @@ def test_tabs_and_sorting_work_by_keyboard(visit):
     page.get_by_role("link", name="Español").press("Enter")
     page.wait_for_url("**/es.html#leak_free")
     assert page.get_by_role("heading", name="Cómo participar").is_visible() and page.locator("#leak_free").is_visible()
+
+
+def test_rows_say_what_they_are(visit):
+    page = visit()
+    names = page.locator("#official .ranking tbody .name")
+    assert names.filter(has_text="winner of the task").inner_text().startswith("NLP-CIC-TAGE")
+    assert "stand-in model, not BETO" in names.filter(has=page.locator("[value=beto]")).inner_text()
+    assert "stand-in" not in names.filter(has=page.locator("[value=tu-par]")).inner_text()
+    text = page.inner_text("#official")
+    assert all(words in text for words in ("They leak", "Low level counts", "maximum possible", "Key, F1"))
+    assert not re.search(r"\bnone\b", text) and "MiniLM-L12-v2 + mDeBERTa" in text
+    page.click("#tab-stsb_es")
+    assert "meaning" in page.inner_text("#stsb_es") and "level" not in page.inner_text("#stsb_es .ranking thead")
+
+
+def test_published_rows_stand_only_where_they_were_scored(official):
+    entry = entries.read_entry(entries.OURS / "official" / "tfidf.json", {"official": official["test"]})
+    assert [row.name for row in board("first_release", [entry], official["test"]).rows] == ["tfidf"]
+
+
+def test_a_shared_link_keeps_its_tab_and_ticks_in_the_other_language(visit):
+    page = visit("index.html#leak_free", viewport={"width": 800, "height": 500})
+    assert page.locator("#tab-leak_free").bounding_box()["y"] >= 0
+    page.locator("#leak_free [value=align]").uncheck()
+    chosen = page.inner_text("#leak_free .ticked")
+    page.reload()
+    page.get_by_role("link", name="Español").click()
+    page.wait_for_url("**/es.html#leak_free/*")
+    assert page.inner_text("#leak_free .ticked") == chosen and "align" not in chosen and "tfidf" in chosen
+    assert page.locator("#leak_free").is_visible()
+
+
+def test_the_spanish_page_is_in_spanish(visit):
+    text = visit("es.html").locator("main").text_content()
+    assert "Economía" in text and not re.search(r"(?i)\b(the|and|with|of|on|health|baseline)\b", text)
+
+
+def test_a_phone_keeps_names_and_headers_in_view(visit):
+    page = visit(viewport={"width": 360, "height": 600})
+    for region in page.locator("#official .scroll:has(.published)").all():
+        region.evaluate("region => region.scrollTo(9999, 9999)")
+        frame, name = region.bounding_box(), region.locator("tbody .name").last.bounding_box()
+        assert name["x"] == frame["x"] and region.locator("thead th").last.bounding_box()["y"] == frame["y"]
+
+
+def test_what_is_downloaded_can_be_used(visit, site, parmex):
+    links = visit().eval_on_selector_all("details a", "links => links.map(a => [a.download, a.getAttribute('href')])")
+    assert len(dict(links)) == len(links) and (site / "results.csv").read_bytes().startswith(codecs.BOM_UTF8)
+    shutil.copyfile(site / dict(links)["leak_free-tfidf.json"], "mine.json")
+    scores = json.loads(parmex("score", "mine.json", "tfidf", "--resamples", 100, "--format", "json").out)["systems"]
+    assert scores["mine"]["f1"] == scores["tfidf"]["f1"]
+    assert "entry for the test split of leak_free" in parmex("score", "mine.json", "--config", "sample", code=2).err
+
+
+def test_the_steps_to_submit_work(visit, parmex, official):
+    export, example, check, _ = visit().locator("#steps pre").all_inner_texts()
+    exec(shlex.split(export)[-1])
+    test, shown = pd.read_csv("test.csv"), pd.read_csv(io.StringIO(example))
+    assert set(shown["id"]) < set(test["id"])
+    test.assign(probability=test["label"])[list(shown)].to_csv("predictions.csv", index=False)
+    assert "F1 of 1.0000" in (out := parmex(*shlex.split(check)[1:]).out) and "Nothing was sent" in " ".join(
+        out.split()
+    )
 
 
 def test_it_is_readable_on_a_dark_phone_without_javascript(visit):

@@ -75,13 +75,13 @@ class Verdicts:
             self.known.update(zip(block.tolist(), self.judge(*np.divmod(block, 1 << 32)).tolist()))
         return [self.known.get(key, 1.0) for key in keys]
 
-    def in_waves(self, candidates: Iterable[tuple[int, Sequence[int]]], bar: float) -> list[Pair]:
+    def in_waves(self, candidates: Iterable[tuple[int, Sequence[int]]], bar: float, size: int = WAVE) -> list[Pair]:
         """The pairs that reach the bar. A row's candidates are judged a few at a time, until a whole wave fails."""
         waiting, found, start = list(candidates), list[Pair](), 0
         while waiting:
-            wave = [(row, other) for row, others in waiting for other in others[start : start + WAVE]]
+            wave = [(row, other) for row, others in waiting for other in others[start : start + size]]
             passed = [pair for pair, probability in zip(wave, self(wave)) if probability >= bar]
             found += passed
-            going_on, start = {row for row, _ in passed}, start + WAVE
+            going_on, start = {row for row, _ in passed}, start + size
             waiting = [own for own in waiting if own[0] in going_on]
         return found

@@ -11,8 +11,9 @@ from ..core import ParmexError
 __all__ = ["WriteError", "causes", "certificate_advice", "naming_full_disk"]
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-# safetensors and tokenizers pass on Rust's words, and torch those of its zip writer.
+# safetensors and tokenizers pass on Rust's words, torch those of its zip writer, and lxml the error's name.
 NO_ROOM_TEXT = r"no space left|quota exceeded|file too large|not enough (disk )?space|inline_container.*(write|pos)"
+NO_ROOM_TEXT += r"|\bIO_(ENOSPC|EFBIG|EDQUOT)"
 
 
 class WriteError(ParmexError, OSError):

@@ -1,25 +1,42 @@
 // The page is whole without this file. It adds tabs, sorting, and MPA and CFD for the ticked entries.
 
-function setUpTabs() {
-  const nav = document.querySelector("nav");
-  const tabs = [...nav.querySelectorAll("a")];
-  const panelOf = (tab) => document.getElementById(tab.hash.slice(1));
+const nav = document.querySelector("nav");
+const tabs = [...nav.querySelectorAll("a")];
+const panelOf = (tab) => document.getElementById(tab.hash.slice(1));
+const boxesOf = (board) => [...board.querySelectorAll("input")];
 
-  function show(chosen) {
-    for (const tab of tabs) {
-      tab.setAttribute("aria-selected", tab === chosen);
-      tab.tabIndex = tab === chosen ? 0 : -1;
-      panelOf(tab).hidden = tab !== chosen;
-    }
+// The address holds the tab and, if they were changed, its ticks: #official/align,abu
+function remember(board) {
+  const boxes = boxesOf(board);
+  const ticked = boxes.filter((box) => box.checked).map((box) => box.value);
+  const isChanged = boxes.some((box) => box.checked !== box.defaultChecked);
+  history.replaceState(null, "", `#${board.id}${isChanged ? `/${ticked}` : ""}`);
+  document.getElementById("language").hash = location.hash;
+}
+
+function show(chosen) {
+  for (const tab of tabs) {
+    tab.setAttribute("aria-selected", tab === chosen);
+    tab.tabIndex = tab === chosen ? 0 : -1;
+    panelOf(tab).hidden = tab !== chosen;
   }
+}
+
+function showLinked() {
+  const [hash, ticked] = location.hash.split("/");
+  const tab = tabs.find((own) => own.hash === hash) ?? tabs[0];
+  show(tab);
+  for (const box of boxesOf(panelOf(tab))) box.checked = ticked?.split(",").includes(box.value) ?? box.defaultChecked;
+  document.getElementById("language").hash = location.hash;
+  tabs.map(panelOf).forEach(showTogether);
+}
+
+function setUpTabs() {
   function choose(tab) {
     show(tab);
     tab.focus();
-    history.replaceState(null, "", tab.hash);
-    document.getElementById("language").hash = tab.hash;
+    remember(panelOf(tab));
   }
-  const showLinked = () => show(tabs.find((tab) => tab.hash === location.hash) ?? tabs[0]);
-
   nav.setAttribute("role", "tablist");
   tabs.forEach((tab, place) => {
     tab.setAttribute("role", "tab");
@@ -36,8 +53,6 @@ function setUpTabs() {
       choose(tabs.at(target % tabs.length));
     });
   });
-  addEventListener("hashchange", showLinked);
-  showLinked();
 }
 
 function setUpSorting(heading) {
@@ -68,23 +83,36 @@ function together(errors) {
   };
 }
 
-function setUpTicks(board) {
+function showTogether(board) {
   const output = board.querySelector("output");
-  function update() {
-    const errors = [...board.querySelectorAll("input:checked")].map((box) => box.dataset.errors);
-    if (errors.length < 2) {
-      output.textContent = output.dataset.tooFew;
-      return;
-    }
-    const { mpa, cfd } = together(errors);
-    output.textContent = `${errors.length} ${output.dataset.entries}: MPA ${mpa.toFixed(4)}, CFD ${cfd.toFixed(4)}`;
+  const ticked = boxesOf(board).filter((box) => box.checked);
+  board.querySelector(".ticked").textContent = ticked.map((box) => box.dataset.name).join(", ");
+  if (ticked.length < 2) {
+    output.textContent = output.dataset.tooFew;
+    return;
   }
-  for (const box of board.querySelectorAll("input")) box.hidden = false;
+  const { mpa, cfd } = together(ticked.map((box) => box.dataset.errors));
+  output.textContent = `${ticked.length} ${output.dataset.entries}: MPA ${mpa.toFixed(4)}, CFD ${cfd.toFixed(4)}`;
+}
+
+function setUpTicks(board) {
+  function update() {
+    showTogether(board);
+    remember(board);
+  }
+  for (const control of board.querySelectorAll("input, .ticks")) control.hidden = false;
   board.addEventListener("change", update);
-  addEventListener("pageshow", update); // a browser restores the ticks when the reader comes back
-  update();
+  for (const button of board.querySelectorAll(".ticks button")) {
+    button.addEventListener("click", () => {
+      for (const box of boxesOf(board)) box.checked = button.value === "all";
+      update();
+    });
+  }
 }
 
 setUpTabs();
 document.querySelectorAll("[data-sort]").forEach(setUpSorting);
 document.querySelectorAll(".board").forEach(setUpTicks);
+addEventListener("hashchange", showLinked);
+addEventListener("pageshow", showLinked); // a browser restores its own ticks when the reader comes back
+showLinked();

@@ -16,8 +16,9 @@ from ..searching import WAVE, Pair, Verdicts, nearest, neighbour_graph
 NEIGHBOURS = 16
 CENTRES_AT_ONCE = 256
 WORTH_ASKING = 0.2  # of the threshold. Below it, the cheap verdict stands
+CAREFUL_WAVE = 2
 WITNESSES = 3
-AGREEMENT = 0.6  # of the threshold. Two members may be twice as far apart as each is from the kept text
+AGREEMENT = 0.85  # of the threshold, for two members may be further apart than each is from the kept text
 
 
 class Assignment(NamedTuple):
@@ -41,13 +42,18 @@ class Grouper:
         others = self._graph.indices[span][np.argsort(-self._graph.data[span], kind="stable")]
         return others[free[others]].tolist()
 
-    def _accepted(self, candidates: Sequence[tuple[int, list[int]]], threshold: float) -> dict[int, list[int]]:
-        """For each row, those of its candidates that reach the threshold, the likeliest first."""
-        pairs, accepted = self.screen.in_waves(candidates, WORTH_ASKING * threshold), defaultdict(list)
-        for probability, (row, other) in sorted(zip(self.judge(pairs), pairs), key=lambda own: -own[0]):
-            if probability >= threshold:
-                accepted[row].append(other)
-        return accepted
+    def _screened(self, candidates: Sequence[tuple[int, list[int]]], threshold: float) -> dict[int, list[int]]:
+        """For each row, those of its candidates that the cheap judge does not rule out, the likeliest first."""
+        pairs, passed = self.screen.in_waves(candidates, WORTH_ASKING * threshold), defaultdict(list)
+        for probability, (row, other) in sorted(zip(self.screen(pairs), pairs), key=lambda own: -own[0]):
+            if probability >= threshold or self.judge is not self.screen:
+                passed[row].append(other)
+        return passed
+
+    def _accepted(self, row: int, screened: list[int], threshold: float) -> list[int]:
+        """The careful judge is slow, so it stops at its first few refusals."""
+        pairs = self.judge.in_waves([(row, screened)], threshold, CAREFUL_WAVE)
+        return [other for _, (_, other) in sorted(zip(self.judge(pairs), pairs), key=lambda own: -own[0])]
 
     def _batches(self, free: Array) -> Iterator[list[int]]:
         """The most central texts first, since they make the best centres. No two in a batch are close neighbours."""
@@ -66,7 +72,7 @@ class Grouper:
     def _further(self, centre: int, free: Array, threshold: float) -> list[int]:
         """A large group outgrows the graph, so all the texts are searched for it."""
         order = np.argsort(-(self.vectors @ self.vectors[centre]), kind="stable")
-        return self._accepted([(centre, order[free[order]].tolist())], threshold)[centre]
+        return self._screened([(centre, order[free[order]].tolist())], threshold)[centre]
 
     def _agrees(self, member: int, witnesses: Sequence[int], threshold: float) -> bool:
         """By a geometric mean, which forgives a doubt but not a plain no. This is what stops chains."""
@@ -78,13 +84,15 @@ class Grouper:
         found, free = Assignment(np.arange(size), np.ones(size)), np.ones(size, bool)
         with tqdm(desc="Grouping", total=size, leave=False, unit=" texts", disable=None) as bar:
             for batch in self._batches(free) if size > 1 else ():
-                accepted = self._accepted([(row, self._neighbours(row, free)) for row in batch], threshold)
-                self.screen(pair for members in accepted.values() for pair in _witness_pairs(members))  # all at once
+                screened = self._screened([(row, self._neighbours(row, free)) for row in batch], threshold)
+                self.screen(pair for members in screened.values() for pair in _witness_pairs(members))  # all at once
                 for centre in (row for row in batch if free[row]):
                     free[centre], members = False, list[int]()
-                    is_large = len(accepted[centre]) > NEIGHBOURS - WAVE
-                    for member in self._further(centre, free, threshold) if is_large else accepted[centre]:
-                        if free[member] and self._agrees(member, members[-WITNESSES:], threshold):
+                    accepted = self._accepted(centre, [row for row in screened[centre] if free[row]], threshold)
+                    if len(accepted) > NEIGHBOURS - WAVE:
+                        accepted = self._accepted(centre, self._further(centre, free, threshold), threshold)
+                    for member in accepted:
+                        if self._agrees(member, members[-WITNESSES:], threshold):
                             members.append(member)
                     free[members] = False
                     if len(members) == 1:  # either would do, so the earlier one is kept
@@ -103,10 +111,10 @@ class Grouper:
             self._candidates = others[nearest(self.vectors[own], self.vectors[others], WAVE)]
         for start in tqdm(range(0, len(own), CENTRES_AT_ONCE), "Matching", leave=False, disable=None):
             block = slice(start, start + CENTRES_AT_ONCE)
-            accepted = self._accepted(list(zip(own[block].tolist(), self._candidates[block].tolist())), threshold)
-            best = [(row, likeliest) for row, (likeliest, *_) in accepted.items()]
-            found.kept[list(accepted)] = [other for _, other in best]
-            found.probability[list(accepted)] = self.judge(best)
+            candidates = list(zip(own[block].tolist(), self._candidates[block].tolist()))
+            for row, screened in self._screened(candidates, threshold).items():
+                for other in self._accepted(row, screened, threshold)[:1]:
+                    found.kept[row], [found.probability[row]] = other, self.judge([(row, other)])
         return found
 
 

@@ -20,7 +20,7 @@ from .grouping import Grouper
 from .result import Deduplicated
 from .rows import Sheet, as_rows
 
-THRESHOLD = 0.7  # a search brings up the hardest negatives, so a half is too low. See benchmarks/dedupe.py
+THRESHOLD = 0.6  # a search brings up the hardest negatives, so a half is too low. See benchmarks/dedupe.py
 
 
 def _check(threshold: float) -> None:

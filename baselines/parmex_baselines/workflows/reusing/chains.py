@@ -7,9 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-ENOUGH = 12.0  # the evidence that makes a passage. One paraphrased sentence cannot give that much
+ENOUGH = 10.0  # the evidence that makes a passage. One paraphrased sentence cannot give that much
 LONGEST_GAP = 2  # sentences of the document without a match
-GAP_COST, JUMP_COST = 2.0, 3.0
+GAP_COST, JUMP_COST, BACK_COST = 2.0, 3.0, 1.5
+IN_ORDER = 1.0  # the bonus for going on to the other text's very next sentence
+WALKING = 0.7  # the share of a chain's links that must be to new sentences
+DOUBT = 2.0  # what each link loses otherwise
 NEAR = 3  # sentences of the other text, either way, that are no jump
 
 
@@ -18,6 +21,7 @@ class Link(NamedTuple):
     other: int
     probability: float
     evidence: float
+    is_copy: bool = False
 
 
 class _Path(NamedTuple):
@@ -28,17 +32,19 @@ class _Path(NamedTuple):
 
 
 def _gain(before: Link, link: Link) -> float:
-    steps = abs(link.other - before.other)
-    # The halves of a split sentence are one piece of evidence, and so is a sentence said twice.
-    evidence = link.evidence / 2 if not steps and link.evidence > 0 else link.evidence
-    return evidence - GAP_COST * (link.own - before.own - 1) - JUMP_COST * (steps > NEAR)
+    step, cost = link.other - before.other, GAP_COST * (link.own - before.own - 1)
+    if abs(step) > NEAR:
+        return link.evidence - cost - JUMP_COST
+    if step == 0:  # the halves of a split sentence are one piece of evidence, and so is a sentence said twice
+        return min(link.evidence, link.evidence / 2) - cost
+    return link.evidence - cost + (IN_ORDER if step == 1 else 0 if step > 0 else -BACK_COST)
 
 
 def strength(chain: Sequence[Link]) -> float:
     return chain[0].evidence + sum(map(_gain, chain, chain[1:]))
 
 
-def chains(links: Sequence[Link], enough: float = ENOUGH) -> Iterator[list[Link]]:
+def best_chains(links: Sequence[Link], enough: float) -> Iterator[list[Link]]:
     """The chains with the most evidence in all, where each costs `enough`. No two share a sentence of the document."""
     best, recent = _Path(0, None, None, False), list[tuple[Link, _Path]]()
     for own, group in groupby(sorted(links), lambda link: link.own):
@@ -56,3 +62,27 @@ def chains(links: Sequence[Link], enough: float = ENOUGH) -> Iterator[list[Link]
             yield chain[::-1]
             chain = []
         best = best.before
+
+
+def chains(links: Sequence[Link], enough: float) -> Iterator[list[Link]]:
+    """A rewrite walks through its source, so most of its links are to new sentences.
+
+    An honest text on the subject keeps coming back to the same few. Each of its links is then worth less.
+    """
+    for chain in best_chains(links, enough):
+        if len({link.other for link in chain}) >= WALKING * len(chain):
+            yield chain
+        else:
+            yield from best_chains([link._replace(evidence=link.evidence - DOUBT) for link in chain], enough)
+
+
+def copies_apart(chain: Sequence[Link]) -> list[list[Link]]:
+    """Cut a chain around each stretch that would be a copy on its own. One unchanged sentence in a rewrite is none."""
+    runs = [list(run) for _, run in groupby(chain, lambda link: link.is_copy)]
+    linked = {link.own for link in chain}
+
+    def is_a_copy(run: list[Link]) -> bool:
+        stands_alone = len(run) > 1 or linked.isdisjoint((run[0].own - 1, run[0].own + 1))
+        return run[0].is_copy and stands_alone and strength(run) >= ENOUGH
+
+    return [[link for run in part for link in run] for _, part in groupby(runs, is_a_copy)]

@@ -24,9 +24,9 @@ Pair = tuple[int, int]
 CANDIDATES = 4  # among the sources, and as many among the other documents
 FEWEST_WORDS = 3
 FULL_SENTENCE = 15  # words. A shorter one gives less evidence
-EVEN_ODDS, SUREST = 2.5, 5.0  # the evidence of a probability of a half; the log-odds past which it grows no more
+EVEN_ODDS, SUREST = 2.0, 5.0  # the evidence of a probability of a half; the log-odds past which it grows no more
 WEAKEST = 0.02
-COPIED_LETTER = 0.15  # evidence, so that about 18 words in a row make a passage
+COPIED_LETTER = 0.125  # evidence, so that about 18 words in a row make a passage
 LABEL_WEIGHT = 0.25  # titles and cover lines are alike in honest work
 COPY = 0.9  # the share of a passage's words that are verbatim
 
@@ -118,10 +118,10 @@ class _Matcher:
         odds = min(float(adaptation.log_odds(np.array(probability))), SUREST)
         evidence = (EVEN_ODDS + odds) * min(1, shorter / FULL_SENTENCE)
         copied = verbatim.covered(first.words, verbatim.runs(second.words))
-        if copied.sum() >= COPY * shorter or np.array_equal(first.words, second.words):
+        if is_copy := bool(copied.sum() >= COPY * shorter or np.array_equal(first.words, second.words)):
             letters = len(first.text) * (copied.mean() or 1) * 0.8
             probability, evidence = max(probability, COPY), max(evidence, COPIED_LETTER * letters)
-        return Link(own, other, probability, evidence * (LABEL_WEIGHT if first.is_label else 1))
+        return Link(own, other, probability, evidence * (LABEL_WEIGHT if first.is_label else 1), is_copy)
 
     def _chains(self, pairs: Iterable[Pair], enough: float) -> list[list[Link]]:
         """Where chains to two texts overlap, the stronger one keeps the sentences."""
@@ -156,10 +156,14 @@ class _Matcher:
             self._judge(index.judge, keys)
             self.careful |= keys
         for chain in self._chains(pairs, ENOUGH):
-            weights = [len(self.sentences[link.own].words) for link in chain]
-            probability = float(np.average([link.probability for link in chain], weights=weights))
-            matched = {self.rows[link.own][1]: self.rows[link.other][1] for link in chain}
-            yield Passage(self.rows[chain[0].own][0], self.rows[chain[0].other][0], matched, probability)
+            whole = self._passage(chain)
+            yield from [whole] if whole.kind == "copy" else map(self._passage, chains.copies_apart(chain))
+
+    def _passage(self, chain: Sequence[Link]) -> Passage:
+        weights = [len(self.sentences[link.own].words) for link in chain]
+        probability = float(np.average([link.probability for link in chain], weights=weights))
+        matched = {self.rows[link.own][1]: self.rows[link.other][1] for link in chain}
+        return Passage(self.rows[chain[0].own][0], self.rows[chain[0].other][0], matched, probability)
 
     def passages(self, index: Index) -> Iterator[Passage]:
         documents = {text: rows for text, rows in self.spans.items() if not text.is_source}

@@ -1,6 +1,5 @@
 """The result of `reuse`, as tables."""
 
-import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from parmex_dataset import write_table
+from parmex_dataset.tables import mark_as_utf8, write_table
 from parmex_metrics.support import layout
 
 from .findings import Finding, percent, places, quoted
@@ -74,4 +73,4 @@ def tabulated(findings: Sequence[Finding], sources: Sequence[Finding]) -> Reused
 def write_tables(found: Reused, root: Path) -> None:
     for table, path in ((found.summary, root / "summary.csv"), (found.passages, root / "passages.csv")):
         write_table(table, path)
-        path.write_bytes(codecs.BOM_UTF8 + path.read_bytes())  # or Excel breaks the accents
+        mark_as_utf8(path)
