@@ -45,7 +45,7 @@ def sentence_by_sentence(best_match):
     def find(documents, originals):
         found = []
         for document in documents:
-            for original in originals:
+            for original in (own for own in [*originals, *documents] if own is not document):
                 matches = best_match(document, original)
                 rows = np.flatnonzero(matches >= 0)
                 for run in np.split(rows, np.flatnonzero(np.diff(rows) > 2) + 1) if len(rows) else []:

@@ -1,6 +1,7 @@
 """From a file's bytes to its paragraphs, by the ending of its name."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import PurePath
 
@@ -24,24 +25,36 @@ def text_lines(data: bytes) -> Iterator[Line]:
         last = number
 
 
-def _read(data: bytes, suffix: str) -> Document:
+def _counted(lines: Iterable[Line], most_words: int | None) -> Iterator[Line]:
+    words = 0
+    for line in lines:
+        _check_words(words := words + line.text.count(" ") + 1, most_words)
+        yield line
+
+
+def _check_words(words: int, most_words: int | None) -> None:
+    if most_words and words > most_words:
+        raise UnreadableError("too large", f"{most_words:,} words")
+
+
+def _read(data: bytes, suffix: str, most_words: int | None) -> Document:
+    if most_words and (suffix in TEXT or MARKUP.get(suffix) == "markdown"):  # before any slow step
+        _check_words(sum(1 for _ in islice(re.finditer(rb"[^\s\0]\S*", data), most_words + 1)), most_words)
     if suffix in TEXT:
         return Document(list(unwrapped(text_lines(data))))
     from . import markup, pdf  # they need the extra
 
-    if suffix in MARKUP:
-        return Document(list(unwrapped(getattr(markup, MARKUP[suffix])(data))))
-    lines, scanned = pdf.read(data)
-    return Document(list(unwrapped(lines)), True, scanned)
+    lines, scanned = (getattr(markup, MARKUP[suffix])(data), ()) if suffix in MARKUP else pdf.read(data)
+    return Document(list(unwrapped(_counted(lines, most_words))), suffix not in MARKUP, scanned)
 
 
 def suffix_of(name: str) -> str:
     return PurePath(name).suffix.lower()
 
 
-def read_document(data: bytes, suffix: str) -> Document:
+def read_document(data: bytes, suffix: str, most_words: int | None = None) -> Document:
     try:
-        document = _read(data, suffix) if data else Document([])
+        document = _read(data, suffix, most_words) if data else Document([])
     except (UnreadableError, ImportError, MemoryError):
         raise
     except NotTextError as error:

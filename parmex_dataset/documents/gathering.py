@@ -28,10 +28,10 @@ class File:
     name: str  # its path within what was handed in
     content: Callable[[], bytes]  # valid until the next file is asked for
 
-    def document(self) -> Document:
+    def document(self, most_words: int | None = None) -> Document:
         if suffix_of(self.name) not in SUFFIXES and suffix_of(self.name) != ".zip":
             raise UnreadableError("unknown")
-        return read_document(self.content(), suffix_of(self.name))
+        return read_document(self.content(), suffix_of(self.name), most_words)
 
 
 def _refuse(error: UnreadableError) -> NoReturn:

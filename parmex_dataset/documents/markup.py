@@ -86,7 +86,7 @@ def html(data: bytes) -> list[Line]:
 def markdown(data: bytes) -> list[Line]:
     # Writers indent paragraphs, and mean no code by it.
     reader = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"]).disable("code")
-    tokens = reader.parse(decoded(data))
+    tokens = reader.parse(decoded(data).replace("\xa0", " "))
     for token in tokens:
         if token.map:
             token.attrSet("data-line", token.map[0] + 1)

@@ -10,6 +10,7 @@ from .table import Rows, Table
 
 HEAD_ROWS, TITLE_ROWS = 50, 3
 MAX_COLUMNS = 10_000
+LONE_NAMES = f"{NAMES['text']} textos pregunta preguntas question frase oracion sentence mensaje message".split()
 KNOWN = {name for names in NAMES.values() for name in names.split()}
 # What a row without a header can be, by the shapes of its cells: Task, Label, Sentence, or anything else (an Id).
 LAYOUTS = {
@@ -53,11 +54,11 @@ def _layout(shapes: Sequence[str]) -> tuple[tuple[str, ...], int]:
 
 def _above_texts(head: Sequence[tuple[int, list[Any]]], chosen: Mapping[str, str]) -> Header:
     """Of a lone column. Its first cell is a text, unless it is short and has no stop."""
-    names = [plain(chosen["text"])] if "text" in chosen else NAMES["text"].split()
+    names = [plain(chosen["text"])] if "text" in chosen else LONE_NAMES
     for place, (number, row) in enumerate(head[: TITLE_ROWS + 1]):
         if plain(as_text(row[0])) in names:
             note = f"what stands above the header on line {number} was left out." * bool(place)
-            return Header((0, True, 0, 2, False, 1), [as_text(row[0])], number, note)
+            return Header((0, True, 0, 2, False, len(row)), [as_text(row[0])], number, note)
     number, first = head[0][0], as_text(head[0][1][0])
     # A comma before a space is prose, and outweighs the ragged columns that it would make.
     evidence = 0, True, 0, 0, False, 1 if re.search(r"[,;|]\S|\t", first) else MAX_COLUMNS

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from parmex_metrics import ParmexError
 from parmex_metrics.support.files import StrPath
 
 from .labelled_pairs import sentence
@@ -31,6 +32,8 @@ def _whole(table: Table) -> tuple[pd.DataFrame, list[str]]:
         rows.append(row)
         texts.append(sentence(table, number, row[place]))
         table.check_rows(len(rows))
+    if not rows:
+        raise ParmexError(f"{table.name} is empty.")
     for note in table.notes:
         logger.warning(note)
     if table.schema is None:

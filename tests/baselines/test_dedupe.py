@@ -26,7 +26,7 @@ from parmex_baselines import System, dedupe, mine
 from parmex_baselines.base import Index
 from parmex_baselines.systems import aligning
 from parmex_baselines.workflows.deduplicating import estimate
-from parmex_dataset import write_table
+from parmex_dataset.tables import read_texts, write_table
 from parmex_metrics import ParmexError
 
 FAQ = [
@@ -141,6 +141,15 @@ def test_every_row_of_a_file_stays(parmex, lexical, name):
     found = pd.read_json("out.jsonl", lines=True)
     assert found.iloc[:, -4].fillna("").tolist() == texts and groups(found) == [1, 0, 2, 1]
     assert parmex("dedupe", name, "--model", lexical, "--drop").out.count("\n") == 4
+
+
+@pytest.mark.parametrize(
+    "content",
+    ['Informe de mayo\n\npregunta\n"Hola, tú"\nAdiós\n', 'pregunta,\n"Hola, tú",\nAdiós,\n', "Hola, tú\nAdiós\n\n"],
+)
+def test_a_lone_column_as_people_save_it(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content, encoding="utf-8")
+    assert read_texts(tmp_path / "a.csv")[1] == ["Hola, tú", "Adiós"]
 
 
 def test_leaks_between_splits_and_the_types_of_other_columns(parmex, lexical):

@@ -99,6 +99,10 @@ def test_a_file_that_cannot_be_read_says_why(essay_pdf):
 
 
 def test_limits_are_named(essay_pdf, monkeypatch, tmp_path):
+    for suffix, write in made.WRITERS.items():
+        assert read_document(write(LINES), f".{suffix}", 300)
+        with pytest.raises(UnreadableError, match="limit of 200 words"):
+            read_document(write(LINES), f".{suffix}", 200)
     monkeypatch.setattr(pdf, "MAX_PAGES", 1)
     monkeypatch.setattr(markup, "MAX_XML_BYTES", 1_000)
     assert cause(essay_pdf, ".pdf") == cause(made.as_docx(LINES), ".docx") == "too large"

@@ -93,9 +93,7 @@ def _sentences(document: Document, is_source: bool) -> Iterator[Sentence]:
 
 def text_of(file: File, name: str, is_source: bool) -> Text:
     try:
-        document = file.document()
-        if sum(paragraph.text.count(" ") + 1 for paragraph in document.paragraphs) > MAX_WORDS:
-            raise UnreadableError("too large", f"{MAX_WORDS:,} words")
+        document = file.document(MAX_WORDS)
         text = Text(name, is_source, document, list(_sentences(document, is_source)))
         if len(text.words) < FEWEST_WORDS:
             raise UnreadableError("empty")
