@@ -24,7 +24,7 @@ def arguments(name, function):
 def members(name, kind):
     yield from arguments(name, kind)
     if dataclasses.is_dataclass(kind):
-        yield from (f"{name}.{field.name}" for field in dataclasses.fields(kind))
+        yield from (f"{name}.{field.name}" for field in dataclasses.fields(kind) if field.name[0] != "_")
     ours = [base for base in kind.__mro__ if base.__module__.startswith("parmex_")]
     for member in {member for base in ours for member in vars(base) if not member.startswith("_")}:
         value = getattr(kind, member)

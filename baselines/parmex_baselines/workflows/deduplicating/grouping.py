@@ -32,6 +32,7 @@ class Grouper:
     def __init__(self, index: Index) -> None:
         self.vectors, self.screen = index.vectors, Verdicts(index.screen)
         self.judge = self.screen if index.judge is index.screen else Verdicts(index.judge)
+        self._candidates: Array | None = None  # of `against`, for the next threshold
 
     @cached_property
     def _graph(self) -> sparse.csr_matrix:
@@ -58,8 +59,7 @@ class Grouper:
     def _batches(self, free: Array) -> Iterator[list[int]]:
         """The most central texts first, since they make the best centres. No two in a batch are close neighbours."""
         closeness = np.asarray(self._graph.power(4).sum(axis=1)).ravel()
-        rank = np.argsort(np.argsort(-closeness, kind="stable"))
-        waiting = np.argsort(rank).tolist()[::-1]
+        waiting = np.argsort(-closeness, kind="stable").tolist()[::-1]
         while waiting:
             batch, later, near = list[int](), list[int](), set[int]()
             while waiting and len(batch) < CENTRES_AT_ONCE and len(later) < NEIGHBOURS * CENTRES_AT_ONCE:
@@ -107,8 +107,8 @@ class Grouper:
         found = Assignment(np.full(len(self.vectors), -1), np.ones(len(self.vectors)))
         found.kept[others] = others
         own = np.setdiff1d(own, others)
-        if not hasattr(self, "_candidates"):
-            self._candidates = others[nearest(self.vectors[own], self.vectors[others], WAVE)]
+        if self._candidates is None:
+            self._candidates = others[nearest(self.vectors[own], self.vectors[others], NEIGHBOURS)]
         for start in tqdm(range(0, len(own), CENTRES_AT_ONCE), "Matching", leave=False, disable=None):
             block = slice(start, start + CENTRES_AT_ONCE)
             candidates = list(zip(own[block].tolist(), self._candidates[block].tolist()))

@@ -15,7 +15,7 @@ def _short(text: str) -> str:
     return text if len(text) <= CHARACTERS_SHOWN else f"{text[: CHARACTERS_SHOWN - 1]}…"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Deduplicated:
     """What `dedupe` found. It prints as its counts, its largest groups and its most doubtful ones.
 
@@ -29,7 +29,7 @@ class Deduplicated:
     table: pd.DataFrame
     groups: pd.DataFrame
     threshold: float
-    _cut: Callable[[float], "Deduplicated"] = field(repr=False)
+    _cut: Callable[[float], "Deduplicated"] = field(init=False, repr=False)
 
     @property
     def kept(self) -> pd.DataFrame:

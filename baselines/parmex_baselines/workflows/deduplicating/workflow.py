@@ -4,6 +4,7 @@ import os
 import weakref
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,9 @@ def _check(threshold: float) -> None:
 def _cut(sheet: Sheet, grouper: Grouper, threshold: float) -> Deduplicated:
     _check(threshold)
     found = grouper.against(*sheet.sides, threshold) if sheet.others else grouper.within(threshold)
-    return Deduplicated(*sheet.marked(found), threshold, lambda other: _cut(sheet, grouper, other))
+    result = Deduplicated(*sheet.marked(found), threshold)
+    result._cut = partial(_cut, sheet, grouper)
+    return result
 
 
 def dedupe(
