@@ -48,8 +48,10 @@ def _search(index: Index, sides: list[Array], neighbours: int, threshold: float)
         found = other[searching.nearest(index.vectors[own], index.vectors[other], neighbours + 1)]
         for start in tqdm(range(0, len(own), ROWS_AT_ONCE), "Judging", leave=False, disable=None):
             block = slice(start, start + ROWS_AT_ONCE)
-            near = verdicts.in_waves(zip(own[block].tolist(), found[block].tolist()), threshold / 10)
-            pairs.update((min(pair), max(pair)) for pair in near if pair[0] != pair[1])
+            candidates = [
+                (row, others[others != row].tolist()) for row, others in zip(own[block].tolist(), found[block])
+            ]
+            pairs.update((min(pair), max(pair)) for pair in verdicts.in_waves(candidates, threshold / 10))
     table = pd.DataFrame(sorted(pairs), columns=["text1", "text2"], dtype=int)
     table["probability"] = np.array(verdicts(sorted(pairs)), float)
     return table[table["probability"] >= threshold]
