@@ -56,7 +56,7 @@ def _above_texts(head: Sequence[tuple[int, list[Any]]], chosen: Mapping[str, str
     """Of a lone column. Its first cell is a text, unless it is short and has no stop."""
     names = [plain(chosen["text"])] if "text" in chosen else LONE_NAMES
     for place, (number, row) in enumerate(head[: TITLE_ROWS + 1]):
-        if plain(as_text(row[0])) in names:
+        if plain(as_text(row[0])) in names and not re.search(r"[,;|\t]", str(row[0])):
             note = f"what stands above the header on line {number} was left out." * bool(place)
             return Header((0, True, 0, 2, False, len(row)), [as_text(row[0])], number, note)
     number, first = head[0][0], as_text(head[0][1][0])

@@ -22,6 +22,7 @@ class Link(NamedTuple):
     probability: float
     evidence: float
     is_copy: bool = False
+    is_label: bool = False  # the lines of any two cover pages come in the same order
 
 
 class _Path(NamedTuple):
@@ -37,7 +38,7 @@ def _gain(before: Link, link: Link) -> float:
         return link.evidence - cost - JUMP_COST
     if step == 0:  # the halves of a split sentence are one piece of evidence, and so is a sentence said twice
         return min(link.evidence, link.evidence / 2) - cost
-    return link.evidence - cost + (IN_ORDER if step == 1 else 0 if step > 0 else -BACK_COST)
+    return link.evidence - cost + (IN_ORDER if step == 1 and not link.is_label else 0 if step > 0 else -BACK_COST)
 
 
 def strength(chain: Sequence[Link]) -> float:

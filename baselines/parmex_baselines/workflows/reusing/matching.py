@@ -121,7 +121,9 @@ class _Matcher:
         if is_copy := bool(copied.sum() >= COPY * shorter or np.array_equal(first.words, second.words)):
             letters = len(first.text) * (copied.mean() or 1) * 0.8
             probability, evidence = max(probability, COPY), max(evidence, COPIED_LETTER * letters)
-        return Link(own, other, probability, evidence * (LABEL_WEIGHT if first.is_label else 1), is_copy)
+        return Link(
+            own, other, probability, evidence * (LABEL_WEIGHT if first.is_label else 1), is_copy, first.is_label
+        )
 
     def _chains(self, pairs: Iterable[Pair], enough: float) -> list[list[Link]]:
         """Where chains to two texts overlap, the stronger one keeps the sentences."""
