@@ -13,7 +13,7 @@ import chardet
 
 from parmex_metrics import ParmexError
 
-from .folders import MAX_DOCUMENT_BYTES, is_visible, visible_entries
+from .folders import MAX_DOCUMENT_BYTES, composed_name, is_visible, visible_entries
 from .formats import SUFFIXES, read_document, suffix_of
 from .paragraphs import Document, UnreadableError
 
@@ -137,7 +137,7 @@ class _Walk:
 
 
 def printable_name(path: Path) -> str:
-    return unicodedata.normalize("NFC", path.name).encode(errors="backslashreplace").decode()
+    return composed_name(path).encode(errors="backslashreplace").decode()
 
 
 def is_collection(path: Path) -> bool:

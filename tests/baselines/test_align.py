@@ -79,8 +79,8 @@ def test_the_challenge_suite_is_apart_from_the_training_examples():
 def test_it_ranks_pawsx(align):
     if not (SHARED / "pawsx-dev-es.tsv").exists():
         missing("PAWS-X")
-    pairs = parmex_dataset.read_pairs(SHARED / "pawsx-dev-es.tsv").query("sentence1 != 'NS' and sentence2 != 'NS'")[::3]
-    assert roc_auc_score(pairs["label"], align.score(*features.sides(pairs))) >= 0.72
+    pairs = parmex_dataset.read_pairs(SHARED / "pawsx-dev-es.tsv").query("sentence1 != 'NS' and sentence2 != 'NS'")
+    assert roc_auc_score(pairs["label"], align.score(*features.sides(pairs))) >= 0.75
 
 
 @pytest.mark.parametrize(

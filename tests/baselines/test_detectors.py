@@ -60,7 +60,7 @@ def test_what_ships_is_small_and_holds_no_corpus_text(name, official):
         assert "XNLI, is for non-commercial use" in card.text
 
 
-@pytest.mark.parametrize(("name", "config", "step"), [("meaning", "challenge", 15), ("rewrite", "official", 40)])
+@pytest.mark.parametrize(("name", "config", "step"), [("meaning", "challenge", 8), ("rewrite", "official", 25)])
 def test_it_answers_as_its_stored_predictions_say(name, config, step, meaning, upstream, float32):
     pairs = catalog.load_pairs(config, "test")
     probabilities = sharing(meaning, parmex_baselines.load(name)).score(*features.sides(pairs[::step]))
@@ -81,7 +81,7 @@ def test_meaning_on_the_challenge_suite_which_it_never_learnt_from():
 
 def test_rewrite_learns_from_real_pairs(meaning, upstream):
     splits = catalog.load_splits("leak_free")
-    train, held_out = splits["train"].sample(120, random_state=0), splits["validation"].sample(100, random_state=0)
+    train, held_out = splits["train"].sample(150, random_state=0), splits["validation"].sample(150, random_state=0)
     trained = sharing(meaning, parmex_baselines.create("rewrite")).fit(train[["sentence1", "sentence2", "label"]])
     for own in (trained, parmex_baselines.load(trained, fast=True)):
         assert f1_score(held_out["label"], own.score(*features.sides(held_out)) >= 0.5) >= 0.85
