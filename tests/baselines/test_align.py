@@ -1,3 +1,4 @@
+import pickle
 import random
 import unicodedata
 
@@ -50,10 +51,11 @@ def test_training_and_compare_encode_each_sentence_once(tiny, sample, monkeypatc
     assert encoded == ["llueve hoy.", "hoy llueve."]
 
 
-def test_the_onnx_back_end_agrees(align, sample):
+def test_the_onnx_back_end_agrees_and_reaches_a_worker(align, sample):
     first, second = features.sides(sample["test"][:60])
-    probabilities = parmex_baselines.load("align", backend="onnx").score(first, second)
-    assert np.abs(probabilities - align.score(first, second)).mean() < 0.005
+    sent = pickle.loads(pickle.dumps(parmex_baselines.load("align", backend="onnx")))
+    assert np.abs(sent.score(first, second) - align.score(first, second)).mean() < 0.005
+    assert sent.encoder.session.get_providers() == ["CPUExecutionProvider"]
 
 
 def test_the_end_of_a_long_sentence_is_read(align):

@@ -218,6 +218,17 @@ def test_bad_sentences_are_named(lexical, first, second, message):
         parmex_baselines.load(lexical).score(first, second)
 
 
+def test_sentences_may_come_in_any_ordered_collection(lexical):
+    class Indexed:  # as a torch Dataset is
+        def __getitem__(self, index):
+            return list(pairs)[index]
+
+    system, pairs = parmex_baselines.load(lexical), {"el mole pica": "pica el mole", "hoy llueve": "un taco"}
+    expected = system.score(list(pairs), list(pairs.values())).tolist()
+    for first in (pairs.keys(), iter(pairs), Indexed()):
+        assert system.score(first, pairs.values()).tolist() == expected
+
+
 def test_boosted_trees_answer_as_scikit_learns_do(monkeypatch):
     fitted, fit = [], ensemble.HistGradientBoostingClassifier.fit
     monkeypatch.setattr(

@@ -1,6 +1,6 @@
 """Checking and normalising the sentences that a system is given."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -14,7 +14,8 @@ def _as_list(values: Any, column: str) -> list[Any]:
     if isinstance(values, str):
         raise ParmexError(f"Give {column} as a list of sentences, not as one string.")
     is_table = hasattr(values, "columns") or hasattr(values, "column_names")
-    if is_table or isinstance(values, (Mapping, Set)) or not isinstance(values, Iterable):
+    has_items = isinstance(values, Iterable) or hasattr(values, "__getitem__")
+    if is_table or isinstance(values, (Mapping, set, frozenset)) or not has_items:
         kind = type(values).__name__
         raise ParmexError(f"Give {column} as a list of sentences or one column, not as a whole {kind}.")
     return values.to_pylist() if hasattr(values, "to_pylist") else list(values)

@@ -52,6 +52,9 @@ def whitening_sample(sentences: Sequence[str], rng: random.Random) -> list[str]:
 class Aligning(System):
     @cached_property
     def encoder(self) -> Encoder:
+        return self._new_encoder()
+
+    def _new_encoder(self) -> Encoder:
         return Encoder(self.settings.model, self._revisions, self.device, self.settings.depth)
 
     @abstractmethod

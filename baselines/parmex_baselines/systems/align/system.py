@@ -13,7 +13,7 @@ from ... import features
 from ...base import MINILM, About, Comparison, Context, Settings
 from ...estimators import Array, Logistic, Perceptron
 from ...features.alignment import Match, evidence, signs
-from ...neural import OnnxEncoder
+from ...neural import Encoder, OnnxEncoder
 from ..aligning import Aligning, whitening_sample
 from . import edits, explanation
 
@@ -48,9 +48,16 @@ class Align(Aligning):
         "or the same quantity put another way. Its rules for negation, numbers and roles are for Spanish alone.",
     )
     Settings = AlignSettings
+    _is_onnx = False
+
+    def _new_encoder(self) -> Encoder:
+        if self._is_onnx:
+            return OnnxEncoder(self.settings.model, self._revisions, self.settings.depth)
+        return super()._new_encoder()
 
     def _use_onnx(self) -> None:
-        self.encoder = OnnxEncoder(self.settings.model, self._revisions, self.settings.depth)
+        self._is_onnx = True  # so that a worker builds the same
+        self.encoder = self._new_encoder()
 
     def _similarities(self, match: Match) -> Array:
         return self._columns("content", match.similarity)

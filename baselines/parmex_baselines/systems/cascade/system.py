@@ -82,8 +82,7 @@ class Cascade(Aligning):
     def model_name(self) -> str:
         return " + ".join(self._models)
 
-    @cached_property
-    def encoder(self) -> Encoder:
+    def _new_encoder(self) -> Encoder:
         for name in self._models:
             pretrained.announce(name, self._revisions.get(name), MEGABYTES.get(name))
         return TwoDepthEncoder(self.settings.model, self._revisions, self.device, self.settings.depth)
