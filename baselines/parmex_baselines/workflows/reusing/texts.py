@@ -91,24 +91,30 @@ def _sentences(document: Document, is_source: bool) -> Iterator[Sentence]:
                 yield Sentence(own, number, place, words, is_label, "quotation" if is_quoted else None)
 
 
-def text_of(file: File, name: str, is_source: bool) -> Text:
+def text_of(file: File, name: str, is_source: bool, fewest: int = FEWEST_WORDS) -> Text:
     try:
         document = file.document(MAX_WORDS)
         text = Text(name, is_source, document, list(_sentences(document, is_source)))
-        if len(text.words) < FEWEST_WORDS:
+        if len(text.words) < fewest:
             raise UnreadableError("empty")
         return text
     except UnreadableError as error:
         return Text(name, is_source, problem=UnreadableError(error.cause, error.limit))  # without its frames' bytes
 
 
-def read_texts(paths: Sequence[Path], is_source: bool, left_out: Collection[Path], words_so_far: int = 0) -> list[Text]:
+def read_texts(
+    paths: Sequence[Path],
+    is_source: bool,
+    left_out: Collection[Path],
+    words_so_far: int = 0,
+    fewest: int = FEWEST_WORDS,
+) -> list[Text]:
     texts, names = list[Text](), Counter[str]()
     for path in paths:
         before, prefix = len(texts), f"{path.resolve().name}/" if len(paths) > 1 and is_collection(path) else ""
         for file in tqdm(gathered(path, left_out), "Reading", leave=False, unit=" files", disable=None):
             names[name := prefix + file.name] += 1
-            texts.append(text_of(file, name + f" ({names[name]})" * (names[name] > 1), is_source))
+            texts.append(text_of(file, name + f" ({names[name]})" * (names[name] > 1), is_source, fewest))
             if (words_so_far := words_so_far + len(texts[-1].words)) > MAX_WORDS_IN_ALL:
                 raise ParmexError(f"The files are over the limit of {MAX_WORDS_IN_ALL:,} words. Check them in parts.")
         if len(texts) == before:

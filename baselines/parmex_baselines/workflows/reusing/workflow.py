@@ -30,11 +30,12 @@ def _read(documents: list[Path], sources: list[Path], templates: list[Path], out
     given = [path.resolve() for path in [*documents, *sources, *templates, *out]]
     if twice := [path for path in given if given.count(path) > 1]:
         raise ParmexError(f"{twice[0]} is given twice. Documents are compared with each other without --sources.")
-    groups: list[list[Text]] = []
-    for paths, is_source in ((templates, True), (documents, False), (sources, True)):
+    assignments = read_texts(templates, True, given, fewest=1)  # one may be a single short question
+    if unread := [text for text in assignments if text.problem]:
+        raise ParmexError(f"The template {unread[0].name} cannot be read: {unread[0].problem}.")
+    groups = [assignments]
+    for paths, is_source in ((documents, False), (sources, True)):
         groups.append(read_texts(paths, is_source, given, sum(len(text.words) for own in groups for text in own)))
-        if unread := [text for text in groups[0] if text.problem]:
-            raise ParmexError(f"The template {unread[0].name} cannot be read: {unread[0].problem}.")
     return groups
 
 
