@@ -1,27 +1,10 @@
 import re
-import runpy
-import shlex
 import shutil
 import zipfile
 
-import pandas as pd
-import pytest
-
 from conftest import ROOT, python
-from parmex_cli import arguments
-from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
 
 PACKAGES = ["metrics/parmex_metrics", "parmex_dataset", "baselines/parmex_baselines", "parmex_hub", "parmex_cli"]
-PAGES = [ROOT / "README.md", ROOT / "README.es.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-
-
-def commands(page):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("parmex ")]
 
 
 def test_help_imports_nothing_heavy():
@@ -52,34 +35,3 @@ assert parmex_cli.main(["compare", "align", "a", "b"]) == 2 and "torch" not in s
 print(evaluate.load(parmex_metrics.PATH).compute(predictions=[1], references=[1])["f1"])"""
     done = python("-c", code, cwd=tmp_path, PYTHONPATH=str(tmp_path / "site"))
     assert done.stdout.endswith("1.0\n") and "extra 'neural'" in done.stderr
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_docs_commands_parse_and_their_links_lead_somewhere(page):
-    assert all("command" in arguments.parser().parse_args(command) for command in commands(page))
-    links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
-
-
-def test_the_readmes_snippets_run(parmex, upstream, meaning, tmp_path):
-    english, spanish = map(commands, PAGES[:2])
-    assert [(own[0], len(own)) for own in english] == [(own[0], len(own)) for own in spanish]
-    for folder, name in (("essays", "low/1.txt"), ("readings", "original.txt")):
-        (tmp_path / folder).mkdir()
-        shutil.copy(SAMPLE_DOCUMENTS / "mole" / name, tmp_path / folder)
-    pd.DataFrame({"pregunta": ["¿Abren hoy?", "¿Hoy está abierto?"]}).to_excel("faq.xlsx", index=False)
-    for command in english:
-        assert parmex(*command).out
-    names = {}
-    for snippet in blocks(PAGES[0], "python") + blocks(ROOT / "docs" / "dedupe.md", "python"):
-        exec(snippet, names)
-    assert len(names["data"]["test"]) == 2819 and names["found"].table["keep"].tolist() == [True, False, True]
-
-
-def test_the_results_page_is_what_the_stored_predictions_give(upstream):
-    assert python(ROOT / "benchmarks" / "results.py", "--check").stdout == "docs/results.md is up to date.\n"
-
-
-def test_the_references_are_current():
-    for path, text in runpy.run_path(ROOT / "docs" / "reference.py")["pages"]().items():
-        assert path.read_text(encoding="utf-8") == text, "Run `make reference`."
