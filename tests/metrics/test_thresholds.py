@@ -78,6 +78,8 @@ def test_stored_predictions_are_named_beside_a_file(parmex, official, tmp_path):
     stored = json.loads((entries.OURS / "official" / "align.json").read_bytes())
     assert report["systems"]["align"]["f1"] == pytest.approx(f1_score(test["label"], stored["labels"]))
     assert len(report["comparisons"]) == 3 and report["models"]["align"] == stored["model"]
+    table = parmex("score", "align", "tu-par", "--format", "latex-table", "--resamples", "100").out
+    assert f"Model of align, tu-par: {stored['model']}." in table
     assert "leak_free: abu, align" in parmex("score", "beto", "--config", "leak_free", code=2).err
     assert "test splits only" in parmex("score", "align", "--split", "validation", code=2).err
     (tmp_path / "align").write_bytes((tmp_path / "mine.csv").read_bytes())
