@@ -1,6 +1,7 @@
 """The tables of docs/reuse.md: `reuse` on the gastronomy documents, beside word n-grams and a plain cosine.
 
 Each topic is judged by a `rewrite` that was trained without it. The rules of a passage were chosen on DESIGN_TOPICS.
+The higher bar among classmates was chosen on molecular_cuisine too, the only topic with a large class.
 """
 
 import argparse
@@ -93,6 +94,12 @@ def finders(models, topic, saved):
     }
 
 
+def against(find, document, original):
+    """The original may be a source, or a classmate's work."""
+    found = find([document], [original]) if original.is_source else find([document, original], [])
+    return [own for own in found if own[0] is document]
+
+
 def share(document, found):
     return len(document.words_of(sorted({n for own, rows, *_ in found if own is document for n in rows}))) / len(
         document.words
@@ -117,11 +124,11 @@ def characters(own, sentences):
     return {(own.name, at) for n in sentences for at in range(ends[n], ends[n + 1])}
 
 
-def planted(topic, find):
+def planted(topic, find, is_source=True):
     """Two passages of three to six rewritten lines, in an honest text on another topic. Yields cases and detections."""
     rng, rows = random.Random(topic.name), parmex_dataset.load("documents", "train").to_pandas()
     hosts = rows.query("kind == 'non_paraphrase' and topic != @topic.name and text != ''")["text"].tolist()
-    original = text("original", topic.original, True)
+    original = text("original", topic.original, is_source)
 
     def within(own, paragraphs):
         return characters(own, [n for n, sentence in enumerate(own.sentences) if sentence.paragraph - 1 in paragraphs])
@@ -141,7 +148,7 @@ def planted(topic, find):
             lines += rewrite.lines[start : start + size]
         document = text(str(number), lines + host[10:15])
         cases = [within(document, own) | within(original, behind) for own, behind in spans]
-        found = find([document], [original])
+        found = against(find, document, original)
         yield cases, [characters(own, rows) | characters(source, behind) for own, rows, source, behind in found]
 
 
@@ -170,11 +177,12 @@ def plagdet(documents):
 
 
 def main(models, saved=None, only=None):
-    shares, plants = [], {}
+    shares, plants, among_peers = [], {}, {}
     for topic in gastronomy.topics(sources.fetch(("gastronomy",))["gastronomy"]):
         for name, find in finders(models, topic.name, saved).items() if topic.name in (only or [topic.name]) else []:
             shares += [(name, topic.name, *row) for row in whole_documents(topic.name, find)]
             plants.setdefault(name, {})[topic.name] = list(planted(topic, find))
+            among_peers.setdefault(name, {})[topic.name] = list(planted(topic, find, is_source=False))
     shares = pd.DataFrame(shares, columns=["finder", "topic", "kind", "document", "share"])
     every = set(shares["topic"])
     for title, topics in (("Every topic", every), ("Not designed on", every.difference(DESIGN_TOPICS))):
@@ -183,6 +191,8 @@ def main(models, saved=None, only=None):
             flagged = (own["share"] >= FLAGGED).groupby(own["kind"], sort=False).agg(["sum", "size"])
             table[name] = {kind: "{} of {}".format(*row) for kind, row in flagged.iterrows()}
             table[name] |= plagdet(one for topic in topics for one in plants[name][topic])
+            from_peers = plagdet(one for topic in topics for one in among_peers[name][topic])
+            table[name]["plagdet, from a classmate"] = from_peers["plagdet"]
         show(f"{title}: documents with a share of {FLAGGED} or more, and planted passages", table)
     return shares
 

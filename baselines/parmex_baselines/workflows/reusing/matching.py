@@ -25,6 +25,8 @@ CANDIDATES = 4  # among the sources, and as many among the other documents
 FEWEST_WORDS = 3
 FULL_SENTENCE = 15  # words. A shorter one gives less evidence
 EVEN_ODDS, SUREST = 2.0, 5.0  # the evidence of a probability of a half; the log-odds past which it grows no more
+# Classmates answer one question, and each is compared with all the rest, so chance matches are commoner among them.
+EVEN_ODDS_AMONG_PEERS = 1.0
 WEAKEST = 0.02
 COPIED_LETTER = 0.125  # evidence, so that about 18 words in a row make a passage
 LABEL_WEIGHT = 0.25  # titles and cover lines are alike in honest work
@@ -116,7 +118,8 @@ class _Matcher:
         first, second = self.sentences[own], self.sentences[other]
         probability, shorter = self.verdicts[self._key(own, other)], min(len(first.words), len(second.words))
         odds = min(float(adaptation.log_odds(np.array(probability))), SUREST)
-        evidence = (EVEN_ODDS + odds) * min(1, shorter / FULL_SENTENCE)
+        even = EVEN_ODDS if self.rows[other][0].is_source else EVEN_ODDS_AMONG_PEERS
+        evidence = (even + odds) * min(1, shorter / FULL_SENTENCE)
         copied = verbatim.covered(first.words, verbatim.runs(second.words))
         if is_copy := bool(copied.sum() >= COPY * shorter or np.array_equal(first.words, second.words)):
             letters = len(first.text) * (copied.mean() or 1) * 0.8
