@@ -120,7 +120,7 @@ class Aligning(System):
 
         def summarised(start: int) -> Iterator[Array]:
             for own in _in_blocks(self._read, texts[start:]):
-                yield np.vstack([own.vectors, own.whole, unit(own.weights @ own.vectors)])
+                yield np.vstack([own.vectors, own.whole, own.summary])
 
         name = self._job_name(texts) if sum(map(len, texts)) > CHARACTERS_AT_ONCE else ""
         heights, summaries = [len(word_spans(text)) + 2 for text in texts], np.empty((len(texts), width), np.float32)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ...estimators import Array
+from ..terms import unit
 from . import spanish
 
 NEGATION_REACH = 2  # content words
@@ -32,6 +33,25 @@ class Sentence:
     @cached_property
     def content(self) -> list[int]:
         return [i for i, word in enumerate(self.plain) if word not in spanish.FUNCTION_WORDS] or [0]
+
+    @cached_property
+    def content_keys(self) -> list[str]:
+        return [self.keys[i] for i in self.content]
+
+    @cached_property
+    def around(self) -> dict[int, tuple[str, str]]:
+        """For each content word, the keys of those on either side."""
+        return dict(zip(self.content, zip(["", *self.content_keys], [*self.content_keys[1:], ""])))
+
+    @cached_property
+    def skeleton(self) -> list[str]:
+        """The function words in their places."""
+        return ["el" if w in spanish.ARTICLES else w if w in spanish.FUNCTION_WORDS else "" for w in self.plain]
+
+    @cached_property
+    def summary(self) -> Array:
+        """The weighted mean of the words, of unit length."""
+        return unit(self.weights @ self.vectors)
 
     @cached_property
     def numbers(self) -> list[float]:
@@ -105,8 +125,8 @@ class Match:
     def links(self) -> list[tuple[int, int]]:
         """Content words paired one to one, in the order of the first sentence."""
         rows, columns = self.first.content, self.second.content
-        same = np.array([self.first.keys[i] for i in rows])[:, None] == np.array([self.second.keys[j] for j in columns])
+        same = np.array(self.first.content_keys)[:, None] == np.array(self.second.content_keys)
         # The words of one token, as in "2/3", tie. Rounding stops the processor's last bit from choosing between them.
-        gains = np.rint(1e5 * (self.cosines[np.ix_(rows, columns)] + 0.3 * same))
+        gains = np.rint(1e5 * (self.cosines.take(rows, 0).take(columns, 1) + 0.3 * same))
         chosen = linear_sum_assignment(gains, maximize=True)
         return [(rows[i], columns[j]) for i, j in zip(*chosen)]

@@ -20,7 +20,7 @@ def opposed(match: Match) -> list[tuple[int, int]]:
     in_a, in_b = set(a.keys), set(b.keys)
     only_b = {b.keys[j]: j for j in b.content if b.keys[j] not in in_a}
     only_a = (i for i in a.content if a.keys[i] not in in_b)
-    return [(i, only_b[key]) for i in only_a for key in sorted(spanish.opposites(a.keys[i]) & only_b.keys())]
+    return [(i, only_b[key]) for i in only_a for key in sorted(only_b.keys() & spanish.opposites(a.keys[i]))]
 
 
 def negated_on_one_side(match: Match, links: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -69,19 +69,12 @@ def _numbers(a: Sentence, b: Sentence) -> dict[str, float]:
     }
 
 
-def _around(sentence: Sentence, index: int) -> tuple[str, str]:
-    """The content words on either side."""
-    place = sentence.content.index(index)
-    before, after = sentence.content[max(0, place - 1) : place], sentence.content[place + 1 : place + 2]
-    return "".join(sentence.keys[i] for i in before), "".join(sentence.keys[i] for i in after)
-
-
 def _substitutions(match: Match) -> dict[str, float]:
     a, b = match.first, match.second
     kept = [match.cosines[i, j] for i, j in match.links if a.keys[i] == b.keys[j]] or [0.0]
     replaced = replacements(match)
     cosines = [*sorted(match.cosines[link] for link in replaced), 1.0, 1.0]
-    in_place = [match.cosines[i, j] for i, j in replaced if _around(a, i) == _around(b, j)]
+    in_place = [match.cosines[i, j] for i, j in replaced if a.around[i] == b.around[j]]
     orphans = sorted(best[sentence.content].min() for best, sentence in zip(match.best, (a, b)))
     return {
         "worst replacement": cosines[0],
@@ -94,12 +87,8 @@ def _substitutions(match: Match) -> dict[str, float]:
         # A changed meaning moves the vectors of the words that stay.
         "kept words": np.mean(kept),
         "most moved kept word": min(kept),
-        "whole": _cosine(a.weights @ a.vectors, b.weights @ b.vectors),
+        "whole": a.summary @ b.summary,
     }
-
-
-def _cosine(first: np.ndarray, second: np.ndarray) -> float:
-    return float(first @ second / max(np.linalg.norm(first) * np.linalg.norm(second), 1e-9))
 
 
 def _order(match: Match) -> dict[str, float]:
@@ -110,7 +99,7 @@ def _order(match: Match) -> dict[str, float]:
     pivots = (np.maximum.accumulate(places) > places) & (np.minimum.accumulate(places[::-1])[::-1] < places)
     changes = Counter((a.markers[i], b.markers[j]) for i, j in links if a.markers[i] != b.markers[j])
     exchanged = any((after, before) in changes for before, after in changes)
-    moves = {(_around(a, i), _around(b, j)) for i, j in links}
+    moves = {(a.around[i], b.around[j]) for i, j in links}
     voice_differs = a.is_passive != b.is_passive
     return {
         "turned around a word": pivots.any() and not voice_differs,
@@ -121,12 +110,8 @@ def _order(match: Match) -> dict[str, float]:
         "prepositions changed": np.log1p(changes.total()),
         "places exchanged": any(before != after and (after, before) in moves for before, after in moves),
         "breaks in the order": np.log1p((np.diff(places) < 0).sum()),
-        "function words in place": Indel.normalized_similarity(_skeleton(a), _skeleton(b)),
+        "function words in place": Indel.normalized_similarity(a.skeleton, b.skeleton),
     }
-
-
-def _skeleton(sentence: Sentence) -> list[str]:
-    return ["el" if w in spanish.ARTICLES else w if w in spanish.FUNCTION_WORDS else "" for w in sentence.plain]
 
 
 def by_kind(match: Match) -> dict[str, dict[str, float]]:
@@ -143,9 +128,9 @@ def by_kind(match: Match) -> dict[str, dict[str, float]]:
 
 def signs(match: Match) -> dict[str, float]:
     a, b = match.first, match.second
-    bags = [Counter(sentence.keys[i] for i in sentence.content) for sentence in (a, b)]
+    bags = Counter(a.content_keys), Counter(b.content_keys)
     shared = 2 * (bags[0] & bags[1]).total() / (bags[0].total() + bags[1].total())
-    in_order = Indel.normalized_similarity(*([s.keys[i] for i in s.content] for s in (a, b)))
+    in_order = Indel.normalized_similarity(a.content_keys, b.content_keys)
     overlap = {
         "shared words": shared,
         "near copy": max(0.0, shared - NEAR_COPY),

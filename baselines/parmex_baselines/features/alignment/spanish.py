@@ -79,10 +79,11 @@ def _relations() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
     return dict(opposite), dict(alike)
 
 
-def opposites(word_key: str) -> set[str]:
+@lru_cache(maxsize=50_000)
+def opposites(word_key: str) -> frozenset[str]:
     prefixed = {prefix + word_key for prefix in NEGATIVE_PREFIXES} if len(word_key) > 3 else set()
     bare = {word_key[len(p) :] for p in NEGATIVE_PREFIXES if word_key.startswith(p) and len(word_key) > len(p) + 3}
-    return _relations()[0].get(word_key, set()) | prefixed | bare
+    return frozenset(_relations()[0].get(word_key, set()) | prefixed | bare)
 
 
 def are_synonyms(first_key: str, second_key: str) -> bool:
