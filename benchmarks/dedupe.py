@@ -1,6 +1,7 @@
 """`dedupe` beside sentence-transformers' `paraphrase_mining` and SemHash, on the same encoder."""
 
 import argparse
+import random
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,11 @@ import parmex_baselines
 import parmex_dataset
 from detectors import show
 from measuring import MINILM, alone, processor, seconds
-from mining import unseen_lines
+from mining import gastronomy_lines
+from parmex_baselines.features.alignment.spanish import unaccented
+from parmex_dataset import catalog
 
-THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 COSINES = np.arange(0.6, 0.99, 0.01)
 
 
@@ -60,12 +63,22 @@ def verses(outside, rows):
     return pd.read_csv(outside / "verses.tsv.gz", sep="\t", quoting=3, nrows=rows, keep_default_na=False)
 
 
+def with_near_copies(known):
+    """As tickets are: each text up to three more times, without accents or with a greeting."""
+    rng, ways = random.Random(0), [lambda text: unaccented(text).strip("¿?."), "Hola, {}".format, "{} Gracias.".format]
+    copies = [[text] + [way(text) for way in rng.sample(ways, rng.randint(0, 3))] for text in known.texts]
+    return Grouped(*zip(*((text, group) for own, group in zip(copies, known.groups) for text in own)))
+
+
 def for_tuning():
     _, *lines = Path(__file__).with_name("faq.txt").read_text(encoding="utf-8").splitlines()
-    texts, origins = unseen_lines()
+    faq = Grouped(*zip(*((text, line) for line in lines for text in line.split(" = "))))
+    texts, origins = gastronomy_lines()
     return {
-        "FAQ": Grouped(*zip(*((text, line) for line in lines for text in line.split(" = ")))),
+        "FAQ": faq,
+        "FAQ with near copies": with_near_copies(faq),
         "Unseen gastronomy lines": Grouped(texts, list(map(id, origins))),
+        "STS-B validation": Paired(catalog.load_pairs("stsb_es", "validation")),
     }
 
 

@@ -16,17 +16,16 @@ from parmex_dataset.construction import pairing
 from parmex_dataset.documents.normalisation import identity
 
 
-def unseen_lines():
-    """Lines that `align` never saw, from original lines it never saw, each with the original lines it comes from."""
-    train = catalog.load_pairs("official", "train")
-    seen = set(map(identity, features.sentences_of(train)))
+def gastronomy_lines(unseen=True):
+    """Lines, each with the original line it comes from. `unseen` keeps those that training saw neither of."""
+    seen = set(map(identity, features.sentences_of(catalog.load_pairs("official", "train")) if unseen else []))
     originals, rewritten = pairing.distinct_sentences(gastronomy.topics(sources.fetch(("gastronomy",))["gastronomy"]))
     lines = {original.text: original for original in originals if identity(original.text) not in seen}
-    unseen = set(lines.values())
+    wanted = set(lines.values())
     # A line that joins or splits sentences is neither a paraphrase nor a safe negative, so it is left out.
     for sentence in rewritten:
         whole = len(sentence.linked) == 1 and sentence.paraphrases and not sentence.same_as
-        if whole and unseen.issuperset(sentence.linked) and identity(sentence.text) not in seen:
+        if whole and wanted.issuperset(sentence.linked) and identity(sentence.text) not in seen:
             lines[sentence.text] = next(iter(sentence.linked))
     return list(lines), list(lines.values())
 
@@ -41,7 +40,7 @@ def mined(lines, model="align"):
 def quality():
     from sentence_transformers import SentenceTransformer, util
 
-    lines, origins = unseen_lines()
+    lines, origins = gastronomy_lines()
     truth = {(i, j) for i, j in combinations(range(len(lines)), 2) if origins[i] is origins[j]}
     print(f"{len(lines):,} lines, {len(truth):,} pairs from the same original line")
 

@@ -37,6 +37,7 @@ class Index(NamedTuple):
     vectors: Array  # of unit length
     judge: Judge
     screen: Judge  # a cheaper one, where the system has any
+    wholes: Array | None = None  # the encoder's own vectors, where `vectors` are made from the words'
 
 
 @dataclass(frozen=True)

@@ -124,9 +124,10 @@ class Aligning(System):
 
         name = self._job_name(texts) if sum(map(len, texts)) > CHARACTERS_AT_ONCE else ""
         heights, summaries = [len(word_spans(text)) + 2 for text in texts], np.empty((len(texts), width), np.float32)
+        wholes = np.empty_like(summaries)
         with stored_vectors(summarised, heights, width, "float16", name) as rows:
             for index in range(len(texts)):
-                summaries[index] = rows(index)[-1]
+                wholes[index], summaries[index] = rows(index)[-2:]
             read = lru_cache(SENTENCES_IN_MEMORY)(lambda index: self._sentence(texts[index], rows(index)[:-1]))
 
             def judge(system: Aligning, first: Array, second: Array) -> Floats:
@@ -136,4 +137,4 @@ class Aligning(System):
                 return system._judge([texts[i] for i in first], [texts[j] for j in second], whole)
 
             full, cheap = partial(judge, self), self._cheapest()
-            yield Index(summaries, full, full if cheap is self else partial(judge, cheap))
+            yield Index(summaries, full, full if cheap is self else partial(judge, cheap), wholes)

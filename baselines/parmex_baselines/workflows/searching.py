@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from scipy import sparse
 
 from parmex_metrics.support import extras
 
@@ -48,17 +47,6 @@ def nearest(queries: Array, base: Array, count: int, barred: slice = slice(0)) -
         best = np.argpartition(costs, count - 1)[:, :count]
         found[start : start + step] = np.take_along_axis(best, np.take_along_axis(costs, best, 1).argsort(), 1)
     return found
-
-
-def neighbour_graph(vectors: Array, count: int) -> sparse.csr_matrix:
-    """Two rows are linked, by their cosine, where either is among the other's nearest."""
-    found = nearest(vectors, vectors, count + 1)
-    blocks = np.array_split(np.arange(len(vectors)), len(vectors) // 1_000 + 1)
-    cosines = np.concatenate([np.einsum("ij,ikj->ik", vectors[own], vectors[found[own]]) for own in blocks])
-    rows = np.broadcast_to(np.arange(len(vectors))[:, None], found.shape)
-    others = found != rows
-    graph = sparse.csr_matrix((cosines[others].clip(TIE_BREAK), (rows[others], found[others])), (len(vectors),) * 2)
-    return graph.maximum(graph.T)
 
 
 class Verdicts:

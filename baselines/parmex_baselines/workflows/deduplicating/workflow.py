@@ -21,7 +21,7 @@ from .grouping import Grouper
 from .result import Deduplicated
 from .rows import Sheet, as_rows
 
-THRESHOLD = 0.6  # a search brings up the hardest negatives, so a half is too low. See benchmarks/dedupe.py
+THRESHOLD = 0.5  # chosen on searches, by `benchmarks/dedupe.py tune`. A group needs several pairs to reach it
 
 
 def _check(threshold: float) -> None:

@@ -1,0 +1,56 @@
+"""How alike texts look, before any judge reads them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ...base import Index
+from ...estimators import Array
+from ...features import unit
+from ..searching import nearest
+
+NEIGHBOURS = 10
+WHOLE_SHARE = 0.3  # of a likeness, for the cosine of the whole sentences. The rest is their words'
+ROWS_AT_ONCE = 4096
+
+
+def _links(rows: Array, neighbours: Array) -> Array:
+    first, second = np.repeat(rows, neighbours.shape[1]), neighbours.ravel()
+    keys = np.unique((np.minimum(first, second) << 32 | np.maximum(first, second))[first != second])
+    return np.column_stack(np.divmod(keys, 1 << 32))
+
+
+class Profiles:
+    """A vector of unit length for each text. The product of two is their likeness."""
+
+    def __init__(self, index: Index) -> None:
+        self.words, self.wholes = index.vectors, index.wholes
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __getitem__(self, rows: int | Sequence[int] | Array) -> Array:
+        if self.wholes is None:
+            return self.words[rows]
+        return np.concatenate([(1 - WHOLE_SHARE) ** 0.5 * self.words[rows], WHOLE_SHARE**0.5 * self.wholes[rows]], -1)
+
+    def likeness(self, pairs: Array) -> Array:
+        blocks = np.array_split(pairs, len(pairs) // ROWS_AT_ONCE + 1)
+        return np.concatenate([np.einsum("ij,ij->i", self[own[:, 0]], self[own[:, 1]]) for own in blocks])
+
+    def most_central(self, rows: list[int]) -> int:
+        """Either of two would do, so it is the earlier."""
+        own = self[rows]
+        return min(rows) if len(rows) <= 2 else rows[np.argmax(own @ own.sum(axis=0))]
+
+    @cached_property
+    def links(self) -> Array:
+        """Each pair of texts in which one is among the other's nearest."""
+        return _links(np.arange(len(self)), nearest(self.words, self.words, NEIGHBOURS + 1))
+
+    def links_between(self, groups: Sequence[list[int]], asking: list[int]) -> Array:
+        """The same for some groups among all, each of which is named by its first text."""
+        centres = unit(np.array([self.words[rows].sum(axis=0) for rows in groups]))
+        names = np.array([rows[0] for rows in groups])
+        return _links(names[asking], names[nearest(centres[asking], centres, NEIGHBOURS + 1)])
