@@ -16,6 +16,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import torch
 from huggingface_hub import constants
 from hypothesis import given
 from hypothesis import strategies as st
@@ -24,8 +25,9 @@ import parmex_baselines
 from conftest import ROOT
 from parmex_baselines import System, dedupe, mine
 from parmex_baselines.base import Index
+from parmex_baselines.neural import devices
 from parmex_baselines.systems import aligning
-from parmex_baselines.workflows.deduplicating import estimate
+from parmex_baselines.workflows.deduplicating import estimate, workflow
 from parmex_dataset.tables import read_texts, write_table
 from parmex_metrics import ParmexError
 
@@ -76,6 +78,16 @@ def test_paraphrases_are_grouped_and_other_numbers_are_not(meaning, fast):
     assert found.table["probability"][3] == pytest.approx(expected, abs=0.03)
 
 
+def test_a_repeat_is_found_among_many_of_its_template(meaning):
+    first, second = (
+        [text.format(n) for n in range(100, 125)]
+        for text in ("El plan cuesta {} pesos al mes", "La mensualidad del plan es de {} pesos")
+    )
+    assert groups(dedupe(first + second, model=meaning, fast=True).table) == list(range(1, 26)) * 2
+    both = [*first[1:], second[0]]
+    assert dedupe(first[:1], both, model=meaning, fast=True).table["against_text"].tolist() == second[:1]
+
+
 def test_another_threshold_encodes_nothing(meaning, monkeypatch):
     found = dedupe(FAQ, model=meaning, fast=True)
     monkeypatch.setattr(meaning.encoder, "read", None)
@@ -108,6 +120,44 @@ def test_copies_cost_nothing_and_a_large_group_stays_whole(monkeypatch):
     assert few.judged == many.judged
     texts = [str(base + step / 1000) for base in (0, 1, 50) for step in range(200)]
     assert groups(dedupe(texts, model=crowd).table) == [1] * 400 + [2] * 200 and crowd.judged < 30 * len(texts)
+
+
+def test_a_text_stays_with_its_nearest_though_another_group_would_take_it():
+    texts = [str(base + step / 10) for base in (0, 2) for step in range(6)] + ["4.5"]
+    found = groups(dedupe(texts, model=OnALine(), threshold=0.65).table)
+    assert found == [1] * 6 + [2] * 6 + [3]
+
+
+def test_a_group_that_refused_many_still_takes_a_repeat():
+    class Picky(OnALine):
+        def _score(self, first, second):
+            return super()._score(first, second) * [a[-1] != "7" and b[-1] != "7" for a, b in zip(first, second)]
+
+    texts = ["1", "1.001", "1.17", "1.27", "1.37", "1.47", "1.57", "0.3"]
+    assert groups(dedupe(texts, model=Picky()).table) == [1, 1, 2, 3, 4, 5, 6, 1]
+
+
+def test_the_pieces_of_long_texts_are_encoded_once(meaning, monkeypatch):
+    parts = [f"{line.strip('¿?')}, pregunta un cliente de la tienda." for line in FAQ if line]
+    texts = [" ".join(parts[shift:] + parts[:shift]) for shift in range(4)]
+    system = parmex_baselines.load(meaning, fast=True)
+    expected, read, seen = system.score(texts[:1], texts[1:2])[0], system.encoder.read, []
+    monkeypatch.setattr(system.encoder, "read", lambda own: seen.extend(own) or read(own))
+    assert groups(dedupe(texts, model=system).table) == [1] * 4 and len(seen) == len(set(seen)) > 4
+    assert dedupe(texts[:2], model=system).table["probability"][1] == pytest.approx(expected, abs=0.03)
+
+
+@pytest.mark.parametrize("in_integers", [False, True])
+def test_a_bulk_job_gives_the_same_groups_and_leaves_the_system_as_it_was(meaning, monkeypatch, in_integers):
+    monkeypatch.setattr(workflow, "BULK", 2)
+    monkeypatch.setattr(devices, "has_native_int8", lambda: in_integers)
+    threads, exact = torch.get_num_threads(), meaning._read(FAQ[:2])
+    assert groups(dedupe(FAQ, model=meaning, fast=True).table) == GROUPS
+    bulk = meaning._fast()._for_bulk()
+    assert bulk.encoder.is_exact != in_integers and meaning._for_bulk().encoder is meaning.encoder
+    for before, own, after in zip(exact, bulk._read(FAQ[:2]), meaning._read(FAQ[:2])):
+        assert (before.vectors * own.vectors).sum(axis=1).min() > 0.99 and (before.vectors == after.vectors).all()
+    assert torch.get_num_threads() == threads
 
 
 def test_python_containers_keep_their_shape():

@@ -114,6 +114,10 @@ class System(ABC):
         """Its fast twin, where it has one."""
         return self
 
+    def _for_bulk(self) -> Self:
+        """A twin that gives up a little precision to encode very many texts, where that is what `--fast` asks."""
+        return self
+
     def __getstate__(self) -> dict[str, Any]:
         """A worker loads the frozen models for itself, on its own device, so a system travels light."""
         return {name: value for name, value in vars(self).items() if name not in FROZEN}
@@ -148,13 +152,20 @@ class System(ABC):
             self._warned = True
         return known
 
-    def _judge(self, texts1: list[str], texts2: list[str], whole: Callable[[Array], Floats] | None = None) -> Floats:
+    def _judge(
+        self,
+        texts1: list[str],
+        texts2: list[str],
+        whole: Callable[[Array], Floats] | None = None,
+        of_pieces: passages.Scorer | None = None,
+    ) -> Floats:
         """`_score` for sentences, or `whole` given their rows; and longer texts piece by piece."""
         long = np.array(list(map(self._in_pieces, texts1, texts2)), bool)
         rows, results = np.flatnonzero(~long), np.empty(len(long))
         if len(rows):
             results[rows] = whole(rows) if whole else self._score([texts1[n] for n in rows], [texts2[n] for n in rows])
-        results[long] = [passages.probability(self._score, texts1[n], texts2[n]) for n in np.flatnonzero(long)]
+        score = of_pieces or self._score
+        results[long] = [passages.probability(score, texts1[n], texts2[n]) for n in np.flatnonzero(long)]
         return self._corrected(results)
 
     def _corrected(self, probabilities: Floats) -> Floats:

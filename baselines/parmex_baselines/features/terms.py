@@ -54,9 +54,14 @@ def fit_idf(sentences: Sequence[Any], analyser: Analyser) -> Idf:
     return Idf.fit(counts(sentences, analyser).indices, len(sentences))
 
 
+@lru_cache(maxsize=50_000)
+def _bucket(word: str) -> int:
+    return int(abs(murmurhash3_32(stem(word))) % BUCKETS)  # as `counts` hashes
+
+
 def word_weights(own: Sequence[str], idf: Idf) -> Floats:
     """Each word's share of a sentence, by the IDF of its stem."""
-    weights = idf(np.array([abs(murmurhash3_32(stem(word))) % BUCKETS for word in own]))  # as `counts` hashes
+    weights = idf(np.array(list(map(_bucket, own))))
     return weights / weights.sum()
 
 

@@ -1,5 +1,6 @@
 """What needs torch: devices, pretrained models, encoders, the inference model, translation and the Trainer."""
 
+from .bulk import for_bulk
 from .encoder import Encoder, TwoDepthEncoder, batches_by_length, word_spans
 from .inference import VERDICTS, InferenceModel, Inferences, Remembered
 from .onnx_encoder import OnnxEncoder
@@ -19,6 +20,7 @@ __all__ = [
     "VERDICTS",
     "batches_by_length",
     "devices",
+    "for_bulk",
     "pretrained",
     "stored_vectors",
     "trainer",

@@ -7,7 +7,7 @@ import torch
 
 from parmex_metrics import ParmexError
 
-__all__ = ["choose_device", "fastest_precision", "fastest_type", "has_native_bf16"]
+__all__ = ["choose_device", "fastest_precision", "fastest_type", "has_native_bf16", "has_native_int8"]
 
 
 @cache
@@ -43,6 +43,11 @@ def has_native_bf16(device: torch.device) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     features = torch.cpu.get_capabilities() if device.type == "cpu" else {}
     return any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
+
+
+def has_native_int8() -> bool:
+    """Of the CPU. Without these instructions, torch multiplies integers in a plain loop."""
+    return bool(torch.cpu.get_capabilities().get("avx512_vnni")) and torch.backends.mkldnn.is_available()
 
 
 def fastest_type(device: torch.device) -> torch.dtype:

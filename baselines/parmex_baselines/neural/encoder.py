@@ -1,7 +1,7 @@
 """A frozen pretrained encoder: a vector for each sentence, or for each word."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,9 @@ def _check_depth(name: str, depth: float) -> None:
 class Encoder:
     """`depth` is the share of the layers to run. A sentence too long for the model is read in windows, never cut."""
 
+    map_batches: Callable[..., Iterator[Array]] = map
+    is_exact = True
+
     def __init__(self, name: str, revisions: dict[str, str], device: str | None = None, depth: float = 1.0) -> None:
         _check_depth(name, depth)
         self.device = devices.choose_device(device)
@@ -84,8 +87,12 @@ class Encoder:
             return_offsets_mapping=True,
         )
         windows = encoded["input_ids"]
-        for batch in batches_by_length([len(ids) for ids in windows], self.device):
-            states = self._hidden(*padded([windows[index] for index in batch], self.tokenizer.pad_token_id))
+        batches = list(batches_by_length([len(ids) for ids in windows], self.device))
+
+        def hidden(batch: list[int]) -> Array:
+            return self._hidden(*padded([windows[index] for index in batch], self.tokenizer.pad_token_id))
+
+        for states, batch in zip(self.map_batches(hidden, batches), batches):
             for index, vectors in zip(batch, states):
                 spans = np.array(encoded["offset_mapping"][index])
                 yield encoded["overflow_to_sample_mapping"][index], vectors[: len(spans)], spans

@@ -15,7 +15,7 @@ from parmex_metrics import __version__
 from parmex_metrics.core import Floats
 
 from .. import features
-from ..base import SENTENCE_WORDS, Index, System, as_sentences
+from ..base import SENTENCE_WORDS, Index, System, as_sentences, passages
 from ..estimators import Array, Projection
 from ..features import unit
 from ..features.alignment import Match, Sentence
@@ -105,9 +105,8 @@ class Aligning(System):
 
     def _job_name(self, texts: Sequence[str]) -> str:
         """It changes with anything that would change the vectors."""
-        digest = hashlib.sha256(
-            repr((__version__, self.name, self.settings, self._revisions.get(self.settings.model))).encode()
-        )
+        revision = self._revisions.get(self.settings.model)
+        digest = hashlib.sha256(repr((__version__, self.name, self.settings, revision, self.encoder.is_exact)).encode())
         for array in (*self.whitening.arrays().values(), *self.idf.arrays().values()):
             digest.update(array.tobytes())
         for text in texts:
@@ -117,24 +116,37 @@ class Aligning(System):
     @contextmanager
     def _indexed(self, sentences: list[str]) -> Iterator[Index]:
         texts, width = as_sentences(sentences, "text"), self.encoder.width
+        # A long text is judged by its pieces, so they too are encoded once.
+        limit = self.run.get("words", SENTENCE_WORDS)
+        pieces = dict.fromkeys(
+            own for text in texts if passages.is_longer(text, limit) for own in passages.pieces(text)
+        )
+        places, stored = {piece: place for place, piece in enumerate(pieces, len(texts))}, [*texts, *pieces]
 
         def summarised(start: int) -> Iterator[Array]:
-            for own in _in_blocks(self._read, texts[start:]):
+            for own in _in_blocks(self._read, stored[start:]):
                 yield np.vstack([own.vectors, own.whole, own.summary])
 
-        name = self._job_name(texts) if sum(map(len, texts)) > CHARACTERS_AT_ONCE else ""
-        heights, summaries = [len(word_spans(text)) + 2 for text in texts], np.empty((len(texts), width), np.float32)
-        wholes = np.empty_like(summaries)
+        name = self._job_name(stored) if sum(map(len, stored)) > CHARACTERS_AT_ONCE else ""
+        heights = [len(word_spans(text)) + 2 for text in stored]
+        wholes, summaries = np.empty((2, len(texts), width), np.float32)
         with stored_vectors(summarised, heights, width, "float16", name) as rows:
             for index in range(len(texts)):
                 wholes[index], summaries[index] = rows(index)[-2:]
-            read = lru_cache(SENTENCES_IN_MEMORY)(lambda index: self._sentence(texts[index], rows(index)[:-1]))
+            read = lru_cache(SENTENCES_IN_MEMORY)(lambda index: self._sentence(stored[index], rows(index)[:-1]))
+            read_anew = lru_cache(SENTENCES_IN_MEMORY)(lambda piece: self._read([piece])[0])
+
+            def read_piece(piece: str) -> Sentence:
+                return read(places[piece]) if piece in places else read_anew(piece)
 
             def judge(system: Aligning, first: Array, second: Array) -> Floats:
                 def whole(own: Array) -> Floats:
                     return system._probabilities(map(Match.ordered, map(read, first[own]), map(read, second[own])))
 
-                return system._judge([texts[i] for i in first], [texts[j] for j in second], whole)
+                def of_pieces(pieces1: list[str], pieces2: list[str]) -> Floats:
+                    return system._probabilities(map(Match.ordered, map(read_piece, pieces1), map(read_piece, pieces2)))
+
+                return system._judge([texts[i] for i in first], [texts[j] for j in second], whole, of_pieces)
 
             full, cheap = partial(judge, self), self._cheapest()
             yield Index(summaries, full, full if cheap is self else partial(judge, cheap), wholes)

@@ -10,7 +10,8 @@ from ..base import PAIRS_AT_ONCE, Judge
 from ..estimators import Array
 
 Pair = tuple[int, int]
-CELLS_AT_ONCE = 16_000_000
+CELLS_AT_ONCE = 32_000_000
+BUNDLE = 32  # columns
 EXACT_UP_TO = 100_000**2  # products
 TIE_BREAK = 1e-5
 WAVE = 4  # candidates that are judged together
@@ -32,6 +33,23 @@ def _approximate(queries: Array, base: Array, count: int) -> Array:
     return np.where(found < len(base), found, found[:, :1]).astype(int)  # a row may be left short
 
 
+def _highest(products: Array, count: int) -> Array:
+    """The columns of each row's highest values, the best first."""
+    best = np.argpartition(products, -count)[:, -count:]
+    return np.take_along_axis(best, np.argsort(-np.take_along_axis(products, best, 1)), 1)
+
+
+def _highest_of_many(products: Array, count: int) -> Array:
+    """The same, at a fraction of the cost: the highest values are in the bundles with the highest maxima."""
+    bundles = products.shape[1] // BUNDLE
+    if bundles <= 4 * count:
+        return _highest(products, count)
+    maxima = products[:, : bundles * BUNDLE].reshape(len(products), BUNDLE, bundles).max(axis=1)
+    columns = (_highest(maxima, count)[:, :, None] + bundles * np.arange(BUNDLE)).reshape(len(products), -1)
+    columns = np.hstack([columns, np.tile(np.arange(bundles * BUNDLE, products.shape[1]), (len(products), 1))])
+    return np.take_along_axis(columns, _highest(np.take_along_axis(products, columns, 1), count), 1)
+
+
 def nearest(queries: Array, base: Array, count: int, barred: slice = slice(0)) -> Array:
     """For each query, the rows of `base` with the highest products, the best first. Of equal ones, the earliest win."""
     count = min(count, len(base) - len(base[barred]))
@@ -41,11 +59,12 @@ def nearest(queries: Array, base: Array, count: int, barred: slice = slice(0)) -
     handicap = np.linspace(0, TIE_BREAK, len(base), dtype=np.float32)
     handicap[barred] = np.inf
     step = max(1, CELLS_AT_ONCE // max(1, len(base)))
+    room = np.empty((min(step, len(queries)), len(base)), np.float32)  # used again, for fresh memory is slow
     for start in range(0, len(queries) if count else 0, step):
-        costs = queries[start : start + step] @ base.T
-        np.subtract(handicap, costs, out=costs)
-        best = np.argpartition(costs, count - 1)[:, :count]
-        found[start : start + step] = np.take_along_axis(best, np.take_along_axis(costs, best, 1).argsort(), 1)
+        block = queries[start : start + step]
+        products = np.matmul(block, base.T, out=room[: len(block)])
+        products -= handicap
+        found[start : start + step] = _highest_of_many(products, count)
     return found
 
 

@@ -47,6 +47,7 @@ FUNCTION_WORDS = (
     | _set("lo le les se me te nos ha han he habia hay estan como pero ya muy tambien cual cuales donde cuando si asi")
 )
 COUNTING_WORDS = {"lustros": 5, "décadas": 10, "decenas": 10, "docenas": 12, "siglos": 100, "centenares": 100}
+SENTENCES_REMEMBERED = 100_000  # a search comes back to each several times, and what is kept of one is small
 NEGATIVE_PREFIXES = ("in", "im", "i", "ir", "des", "dis", "anti")
 
 
@@ -90,6 +91,7 @@ def are_synonyms(first_key: str, second_key: str) -> bool:
     return second_key in _relations()[1].get(first_key, ())
 
 
+@lru_cache(maxsize=SENTENCES_REMEMBERED)
 def numbers(sentence: str) -> list[float]:
     """In order, however they are written. "Un" and "una" are left out, as they are mostly articles."""
     text = re.sub(r"\b(por ?ciento|una?)\b", "|", sentence.replace("veintiún", "veintiuno"))
@@ -105,4 +107,4 @@ def numbers(sentence: str) -> list[float]:
 
 @lru_cache(maxsize=50_000)
 def is_number(word: str) -> bool:
-    return bool(numbers(word))
+    return bool(numbers.__wrapped__(word))

@@ -18,7 +18,7 @@ from ... import features
 from ...base import MDEBERTA, MEGABYTES, MINILM, PINNED, Comparison, Context, Settings, adaptation
 from ...estimators import Array, BoostedTrees, Logistic
 from ...features.alignment import Match, evidence
-from ...neural import VERDICTS, Encoder, InferenceModel, Remembered, TwoDepthEncoder, pretrained
+from ...neural import VERDICTS, Encoder, InferenceModel, Remembered, TwoDepthEncoder, for_bulk, pretrained
 from ..aligning import Aligning, Pair, whitening_sample
 from .measures import similarities
 
@@ -110,6 +110,11 @@ class Cascade(Aligning):
             return self
         twin = self._fast()
         twin.encoder = self.encoder
+        return twin
+
+    def _for_bulk(self) -> Self:
+        twin = copy.copy(self)
+        twin.encoder = for_bulk(self.encoder) if self._is_fast else self.encoder
         return twin
 
     @abstractmethod

@@ -7,6 +7,7 @@ from ...base import System
 
 logger = logging.getLogger("parmex")
 FEWEST_TEXTS, TRIED, TRIED_CAREFULLY = 500, 64, 8
+PAIRS_A_TEXT = 2.4  # measured, where every text has close neighbours
 WORTH_SAYING = 60  # seconds
 
 
@@ -27,11 +28,11 @@ def announce(system: System, texts: list[str]) -> None:
     if len(texts) < FEWEST_TEXTS:
         return
     sample, cheap = texts[:: len(texts) // TRIED][:TRIED], system._cheapest()
-    # A pair is two texts to encode, which leaves about as much time as judging takes.
+    # A pair is two texts to encode. A text is one, and its share of the search and the judging.
     least = most = 0.7 * len(texts) * _seconds_a_pair(cheap, sample)
     advice = ""
     if cheap is not system:
-        most += len(texts) * _seconds_a_pair(system, sample[:TRIED_CAREFULLY])
-        advice = f", or {_duration(most)} if most of them repeat. With --fast it takes about {_duration(least)}"
+        most += PAIRS_A_TEXT * len(texts) * _seconds_a_pair(system, sample[:TRIED_CAREFULLY])
+        advice = f", or {_duration(most)} if most resemble another. With --fast it takes about {_duration(least)}"
     if most > WORTH_SAYING:
         logger.info(f"{len(texts):,} distinct texts will take about {_duration(least)}{advice}.")

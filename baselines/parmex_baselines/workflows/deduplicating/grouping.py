@@ -1,6 +1,6 @@
 """From distinct texts to groups, in which each member is judged against the text that is kept."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from .profiles import Profiles
 
 WORTH_ASKING = 0.2  # of the threshold. Below it, the cheap verdict stands
 CANDIDATES, CAREFUL_WAVE = 16, 2  # of the other table, for each row
-TEXTS_AT_ONCE = 256
+TEXTS_AT_ONCE, CLUSTERS_AT_ONCE = 256, 128
 
 
 class Assignment(NamedTuple):
@@ -26,8 +26,8 @@ class Assignment(NamedTuple):
 class Grouper:
     """It remembers its verdicts, so another threshold costs only the pairs that it has not seen."""
 
-    def __init__(self, index: Index) -> None:
-        self.profiles, self.screen = Profiles(index), Verdicts(index.screen)
+    def __init__(self, index: Index, texts: Sequence[str]) -> None:
+        self.profiles, self.screen = Profiles(index, texts), Verdicts(index.screen)
         self.judge = self.screen if index.judge is index.screen else Verdicts(index.judge)
         self._candidates: Array | None = None  # of `against`, for the next threshold
 
@@ -45,7 +45,7 @@ class Grouper:
         clusters = Linker(self.profiles, judge, threshold).clusters() if size > 1 else []
         with tqdm(desc="Checking", total=size, leave=False, unit=" texts", disable=None) as bar:
             while clusters:
-                batch = [clusters.pop() for _ in clusters[-TEXTS_AT_ONCE:]]
+                batch = [clusters.pop() for _ in clusters[-CLUSTERS_AT_ONCE:]]
                 centres = list(map(self.profiles.most_central, batch))
                 judge((centre, row) for centre, rows in zip(centres, batch) for row in rows)  # all at once
                 for centre, rows in zip(centres, map(np.array, batch)):
@@ -56,6 +56,17 @@ class Grouper:
                     bar.update(same.sum())
         return found
 
+    def _match(self, candidates: list[tuple[int, list[int]]], threshold: float, found: Assignment) -> None:
+        for start in tqdm(range(0, len(candidates), TEXTS_AT_ONCE), "Matching", leave=False, disable=None):
+            passed = self.screen.in_waves(candidates[start : start + TEXTS_AT_ONCE], WORTH_ASKING * threshold)
+            screened = dict[int, list[int]]()
+            for row, other in _likeliest_first(self.screen, passed):
+                screened.setdefault(row, []).append(other)
+            # The careful judge is slow, so it stops at its first few refusals.
+            accepted = self.judge.in_waves(screened.items(), threshold, CAREFUL_WAVE)
+            for row, other in reversed(_likeliest_first(self.judge, accepted)):
+                found.kept[row], [found.probability[row]] = other, self.judge([(row, other)])
+
     def against(self, own: Array, others: Array, threshold: float) -> Assignment:
         """Each of `own` with the likeliest of `others`. One that repeats none has -1 for it."""
         vectors, own = self.profiles.words, np.setdiff1d(own, others)
@@ -63,15 +74,9 @@ class Grouper:
         found.kept[others] = others
         if self._candidates is None:
             self._candidates = others[nearest(vectors[own], vectors[others], CANDIDATES)]
-        for start in tqdm(range(0, len(own), TEXTS_AT_ONCE), "Matching", leave=False, disable=None):
-            block, screened = slice(start, start + TEXTS_AT_ONCE), dict[int, list[int]]()
-            candidates = zip(own[block].tolist(), self._candidates[block].tolist())
-            for row, other in _likeliest_first(self.screen, self.screen.in_waves(candidates, WORTH_ASKING * threshold)):
-                screened.setdefault(row, []).append(other)
-            # The careful judge is slow, so it stops at its first few refusals.
-            accepted = self.judge.in_waves(screened.items(), threshold, CAREFUL_WAVE)
-            for row, other in reversed(_likeliest_first(self.judge, accepted)):
-                found.kept[row], [found.probability[row]] = other, self.judge([(row, other)])
+        self._match(list(zip(own.tolist(), self._candidates.tolist())), threshold, found)
+        numbered = self.profiles.with_same_numbers(own[found.kept[own] < 0], others)
+        self._match([one for rows, near in numbered for one in zip(rows.tolist(), near.tolist())], threshold, found)
         return found
 
 

@@ -147,15 +147,21 @@ class Linker:
         for own in agreed + cleared:
             self._join(own.one, own.other)
 
+    def _link(self, links: Array) -> None:
+        for batch in self._batches(links):
+            self._settle(batch)
+
     def clusters(self) -> list[list[int]]:
-        links, searched = self.profiles.links, set[Pair]()
+        self._link(self.profiles.links)
+        for row in np.unique(self.profiles.links_by_numbers).tolist():
+            self.cluster_of[row].refusals.clear()  # they may have been for another number alone
+        self._link(self.profiles.links_by_numbers)
+        searched = set[Pair]()
         while True:
-            for batch in self._batches(links):
-                self._settle(batch)
             found = list(dict.fromkeys(self.cluster_of))
             # A large cluster holds all its members' neighbours, so it is searched for as a whole.
             large = [n for n, own in enumerate(found) if len(own.members) > NEIGHBOURS and own.state not in searched]
             if not large:
                 return [own.members for own in found]
             searched.update(found[place].state for place in large)
-            links = self.profiles.links_between([own.members for own in found], large)
+            self._link(self.profiles.links_between([own.members for own in found], large))

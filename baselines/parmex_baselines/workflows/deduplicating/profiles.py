@@ -1,6 +1,8 @@
 """How alike texts look, before any judge reads them."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -24,8 +26,8 @@ def _links(rows: Array, neighbours: Array) -> Array:
 class Profiles:
     """A vector of unit length for each text. The product of two is their likeness."""
 
-    def __init__(self, index: Index) -> None:
-        self.words, self.wholes = index.vectors, index.wholes
+    def __init__(self, index: Index, texts: Sequence[str]) -> None:
+        self.words, self.wholes, self.texts = index.vectors, index.wholes, texts
 
     def __len__(self) -> int:
         return len(self.words)
@@ -49,8 +51,27 @@ class Profiles:
         """Each pair of texts in which one is among the other's nearest."""
         return _links(np.arange(len(self)), nearest(self.words, self.words, NEIGHBOURS + 1))
 
+    def with_same_numbers(self, own: Array, others: Array) -> Iterator[tuple[Array, Array]]:
+        """Some of `own`, and the nearest of `others` that have their very digits.
+
+        Vectors hardly see a number, so the nearest to "Mi pedido 17 no llega" are the same words about other orders.
+        """
+        sides = defaultdict[frozenset[str], tuple[list[int], list[int]]](lambda: ([], []))
+        for side, rows in enumerate((own, others)):
+            for row in rows.tolist():
+                if digits := frozenset(re.findall(r"\d+", self.texts[row])):
+                    sides[digits][side].append(row)
+        for asking, among in sides.values():
+            if asking and among and len({*asking, *among}) > 1:
+                yield np.array(asking), np.array(among)[nearest(self.words[asking], self.words[among], NEIGHBOURS + 1)]
+
+    @cached_property
+    def links_by_numbers(self) -> Array:
+        rows = np.arange(len(self))
+        return np.vstack([np.empty((0, 2), int), *(_links(*own) for own in self.with_same_numbers(rows, rows))])
+
     def links_between(self, groups: Sequence[list[int]], asking: list[int]) -> Array:
-        """The same for some groups among all, each of which is named by its first text."""
+        """Like `links`, for some groups among all, each of which is named by its first text."""
         centres = unit(np.array([self.words[rows].sum(axis=0) for rows in groups]))
         names = np.array([rows[0] for rows in groups])
         return _links(names[asking], names[nearest(centres[asking], centres, NEIGHBOURS + 1)])

@@ -22,6 +22,7 @@ from .result import Deduplicated
 from .rows import Sheet, as_rows
 
 THRESHOLD = 0.5  # chosen on searches, by `benchmarks/dedupe.py tune`. A group needs several pairs to reach it
+BULK = 2_000  # distinct texts
 
 
 def _check(threshold: float) -> None:
@@ -85,10 +86,11 @@ def dedupe(
         raise ParmexError("There is no text to compare against.")
     searching.check_size(len(first), len(second) or len(first))
     system = load(model, device=device, positive_label=positive_label, fast=fast)
+    system = system._for_bulk() if len(distinct) >= BULK else system
     estimate.announce(system, distinct)
     with ExitStack() as stack:
         nothing = Index(np.empty((0, 1)), np.equal, np.equal)
-        grouper = Grouper(stack.enter_context(system._indexed(distinct)) if distinct else nothing)
+        grouper = Grouper(stack.enter_context(system._indexed(distinct)) if distinct else nothing, distinct)
         found = _cut(sheet, grouper, threshold)
         if out is not None:
             tables.write_table(found.kept if drop else found.table, out)
