@@ -11,7 +11,7 @@ from parmex_baselines.workflows import experiment
 
 
 def held_out_f1(system):
-    """After calibration, as its card gives it."""
+    """With its chosen threshold, as its card gives it."""
     return float(re.search(r"F1 went from \S+ to ([\d.]+\d)", " ".join(system.run["notes"]))[1])
 
 

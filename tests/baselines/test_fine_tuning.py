@@ -72,6 +72,16 @@ def test_the_chosen_threshold_is_in_the_weights_and_adapting_goes_on_from_them(t
     assert further == pytest.approx(start, abs=0.1) and not np.array_equal(further, start)
 
 
+def test_a_threshold_is_found_where_no_probability_reaches_a_half(monkeypatch):
+    log_odds = np.repeat([-4.0, 4.0, 4.1], [40, 50, 10])
+    labels = np.repeat([0, 0, 1], [40, 50, 10])
+    system, rescaled = parmex_baselines.create("beto"), []
+    monkeypatch.setattr(system, "_log_odds", lambda _: log_odds)
+    monkeypatch.setattr(system, "_rescale", lambda slope, shift: rescaled.append(slope * log_odds + shift))
+    system._choose_threshold(pd.DataFrame({"label": labels}))
+    assert ((rescaled[0] >= 0) == labels).all() and "best cut" in system.run["notes"][0]
+
+
 def test_pairing_anew_takes_away_the_shortcut(official):
     def told_by_one_sentence(pairs):
         return pairs.groupby("sentence2")["label"].transform("min").sum()

@@ -19,6 +19,7 @@ from ..estimators import Logistic
 from ..neural import batches_by_length, devices, pretrained, trainer
 
 GENTLE: dict[str, Any] = {"epochs": 2, "learning_rate": 1e-5}  # for adapting
+CALIBRATION_MAY_COST = 0.05  # of F1
 FEWEST_HELD_OUT = 20  # pairs of each label, to choose anything on
 
 
@@ -139,10 +140,14 @@ class FineTuned(System):
         if scaling.weights[0] <= 0:
             self._note(f"It learnt nothing that holds on the held-out lines, where its F1 is {before:.4f}.")
             return
-        self._rescale(float(scaling.weights[0]), float(scaling.bias))
+        slope, shift, done = float(scaling.weights[0]), float(scaling.bias), "probabilities were calibrated"
+        cut, best = core.best_threshold(labels.astype(bool), found)
+        if after < best - CALIBRATION_MAY_COST:  # a weak model's true probabilities may never reach a half
+            shift, after, done = -slope * cut, best, "threshold was set at the best cut"
+        self._rescale(slope, shift)
         self._note(
-            f"Its probabilities were calibrated on {len(held_out):,} pairs of held-out training lines, where F1 went "
-            f"from {before:.4f} to {after:.4f}."
+            f"Its {done} on {len(held_out):,} pairs of held-out training lines, where F1 went from {before:.4f} to "
+            f"{after:.4f}."
         )
 
     def _learn(self, pairs: pd.DataFrame, context: Context) -> None:
