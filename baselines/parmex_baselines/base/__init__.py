@@ -32,6 +32,7 @@ __all__ = [
     "contamination",
     "create",
     "model_card",
+    "passages",
     "read_manifest",
     "registry",
 ]

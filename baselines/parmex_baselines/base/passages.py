@@ -14,6 +14,8 @@ from parmex_metrics.core import Floats
 
 from .. import features
 
+__all__ = ["is_longer", "pieces"]
+
 WARNING = (
     "{name} was trained on sentences, so texts of over {limit} words are judged a sentence at a time. Their "
     "probability is the share that matches, and a change in one sentence moves it little."

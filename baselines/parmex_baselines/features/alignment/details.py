@@ -90,7 +90,7 @@ def _quantity(found: re.Match[str]) -> Quantity:
     return Quantity(text, -value if found["minus"] or found["below"] else value, *unit or ())
 
 
-@lru_cache(maxsize=spanish.SENTENCES_REMEMBERED)
+@lru_cache(maxsize=100_000)  # a search comes back to each sentence several times
 def _details(sentence: str) -> Details:
     text = re.sub(r"\b([0-3]?\d)[/-](0?[1-9]|1[0-2])[/-](\d{4})\b", _spelt_date, sentence)
     text = re.sub(r"\bpor ?ciento\b", "%", text.replace("veintiún", "veintiuno").replace("media hora", "30 minutos"))

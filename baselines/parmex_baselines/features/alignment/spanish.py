@@ -47,7 +47,6 @@ FUNCTION_WORDS = (
     | _set("lo le les se me te nos ha han he habia hay estan como pero ya muy tambien cual cuales donde cuando si asi")
 )
 COUNTING_WORDS = {"lustros": 5, "décadas": 10, "decenas": 10, "docenas": 12, "siglos": 100, "centenares": 100}
-SENTENCES_REMEMBERED = 100_000  # a search comes back to each several times, and what is kept of one is small
 NEGATIVE_PREFIXES = ("in", "im", "i", "ir", "des", "dis", "anti")
 
 
@@ -91,7 +90,7 @@ def are_synonyms(first_key: str, second_key: str) -> bool:
     return second_key in _relations()[1].get(first_key, ())
 
 
-@lru_cache(maxsize=SENTENCES_REMEMBERED)
+@lru_cache(maxsize=100_000)  # a search comes back to each sentence several times
 def numbers(sentence: str) -> list[float]:
     """In order, however they are written. "Un" and "una" are left out, as they are mostly articles."""
     text = re.sub(r"\b(por ?ciento|una?)\b", "|", sentence.replace("veintiún", "veintiuno"))
