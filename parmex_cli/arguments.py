@@ -173,7 +173,7 @@ def _dedupe(parser: Parser) -> None:
     _columns(parser, "--against-column", "the other file, if it differs", "text")
     parser.add_argument("--model", metavar="MODEL", help=f"{MODEL} (default: meaning)")
     _fast(parser)
-    parser.add_argument("--threshold", type=float, help="the least probability of a repeat (default: 0.6)")
+    parser.add_argument("--threshold", type=float, help="the least probability of a repeat (default: 0.5)")
     _device(parser)
 
 

@@ -150,11 +150,12 @@ def test_the_pieces_of_long_texts_are_encoded_once(meaning, monkeypatch):
 @pytest.mark.parametrize("in_integers", [False, True])
 def test_a_bulk_job_gives_the_same_groups_and_leaves_the_system_as_it_was(meaning, monkeypatch, in_integers):
     monkeypatch.setattr(workflow, "BULK", 2)
-    monkeypatch.setattr(devices, "has_native_int8", lambda: in_integers)
+    monkeypatch.setattr(devices, "is_fastest_in_int8", lambda: in_integers)
     threads, exact = torch.get_num_threads(), meaning._read(FAQ[:2])
     assert groups(dedupe(FAQ, model=meaning, fast=True).table) == GROUPS
     bulk = meaning._fast()._for_bulk()
-    assert bulk.encoder.is_exact != in_integers and meaning._for_bulk().encoder is meaning.encoder
+    assert bulk.encoder.is_exact != (in_integers or devices.has_native_bf16(torch.device("cpu")))
+    assert meaning._for_bulk().encoder is meaning.encoder
     for before, own, after in zip(exact, bulk._read(FAQ[:2]), meaning._read(FAQ[:2])):
         assert (before.vectors * own.vectors).sum(axis=1).min() > 0.99 and (before.vectors == after.vectors).all()
     assert torch.get_num_threads() == threads

@@ -1,7 +1,7 @@
 """What needs torch: devices, pretrained models, encoders, the inference model, translation and the Trainer."""
 
 from .bulk import for_bulk
-from .encoder import Encoder, TwoDepthEncoder, batches_by_length, word_spans
+from .encoder import Encoder, TwoDepthEncoder, batches_by_length, word_spans, words_of
 from .inference import VERDICTS, InferenceModel, Inferences, Remembered
 from .onnx_encoder import OnnxEncoder
 from .translation import TO_ENGLISH, TO_SPANISH, Translator
@@ -25,4 +25,5 @@ __all__ = [
     "stored_vectors",
     "trainer",
     "word_spans",
+    "words_of",
 ]

@@ -1,4 +1,4 @@
-"""An encoder for very many texts on a CPU: a batch on each core, in 8-bit integers where the processor has them."""
+"""An encoder for very many texts on a CPU: a batch on each core, in the narrow type that its processor is best at."""
 
 import copy
 from collections.abc import Callable, Iterable, Iterator
@@ -7,12 +7,14 @@ from typing import Any
 
 import torch
 from torch import nn
+from transformers import AttentionInterface, AttentionMaskInterface, masking_utils
 
 from ..estimators import Array
 from . import devices
-from .encoder import Encoder
+from .encoder import TOKENS_IN_A_BATCH, Encoder
 
 LARGEST = 126  # not 127, which bf16's rounding could pass
+MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
 MOST_THREADS = 16  # they share the interpreter between their operations
 
 
@@ -35,16 +37,44 @@ class IntegerLinear(nn.Module):
         return torch.addcmul(self.bias, products, scales, out=products).unflatten(0, states.shape[:-1])
 
 
-def _in_integers(model: Any, dtype: torch.dtype) -> Any:
+class PackedLinear(nn.Module):
+    """In bf16, with the weights laid out once as oneDNN reads them, and GELU applied in the same pass."""
+
+    def __init__(self, linear: nn.Linear, with_gelu: bool = False) -> None:
+        super().__init__()
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(
+            linear.weight.detach().bfloat16(), TOKENS_IN_A_BATCH["cpu"]
+        )
+        self.bias, self.then = linear.bias.detach().bfloat16(), ("gelu", [], "none") if with_gelu else ("none", [], "")
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        return torch.ops.mkldnn._linear_pointwise(states, self.weight, self.bias, *self.then)
+
+
+def _attention(_module: nn.Module, *inputs: Any, scaling: float, **_options: Any) -> tuple[torch.Tensor, None]:
+    """On rows as short as a sentence, torch's fused attention and its bf16 softmax take twice as long."""
+    query, key, value, mask = inputs
+    scores = (query @ key.mT).float().mul_(scaling)
+    weights = (scores if mask is None else scores.add_(mask)).softmax(-1)
+    return (weights.to(value.dtype) @ value).transpose(1, 2), None
+
+
+AttentionInterface.register("parmex", _attention)
+AttentionMaskInterface.register("parmex", masking_utils.eager_mask)
+
+
+def _narrowed(model: Any, dtype: torch.dtype, in_integers: bool) -> Any:
     table = model.get_input_embeddings()
     twin = copy.deepcopy(model, {id(table): table})  # which is most of the model, and is shared
+    for layer in twin.encoder.layer if not in_integers and model.config.hidden_act == "gelu" else []:
+        layer.intermediate = PackedLinear(layer.intermediate.dense, with_gelu=True)
     for parent in list(twin.encoder.modules()):
         for name, child in parent.named_children():
             if isinstance(child, nn.Linear):
-                setattr(parent, name, IntegerLinear(child, dtype))
+                setattr(parent, name, IntegerLinear(child, dtype) if in_integers else PackedLinear(child))
     twin.encoder.to(dtype)
     twin.embeddings.register_forward_hook(lambda _module, _inputs, states: states.to(dtype))
-    twin.set_attn_implementation("eager")  # the faster one on sentences
+    twin.set_attn_implementation("parmex")
     return twin
 
 
@@ -66,6 +96,8 @@ def for_bulk(encoder: Encoder) -> Encoder:
         return encoder
     twin = copy.copy(encoder)
     twin.map_batches = _side_by_side
-    if devices.has_native_int8() and encoder.model.config.model_type in ("bert", "roberta", "xlm-roberta"):
-        twin.model, twin.is_exact = _in_integers(encoder.model, devices.fastest_type(encoder.device)), False
+    dtype, in_integers = devices.fastest_type(encoder.device), devices.is_fastest_in_int8()
+    is_narrow = torch.backends.mkldnn.is_available() and (in_integers or dtype == torch.bfloat16)
+    if is_narrow and encoder.model.config.model_type in MODEL_TYPES:
+        twin.model, twin.is_exact = _narrowed(encoder.model, dtype, in_integers), False
     return twin

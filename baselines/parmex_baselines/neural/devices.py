@@ -7,7 +7,7 @@ import torch
 
 from parmex_metrics import ParmexError
 
-__all__ = ["choose_device", "fastest_precision", "fastest_type", "has_native_bf16", "has_native_int8"]
+__all__ = ["choose_device", "fastest_precision", "fastest_type", "has_native_bf16", "is_fastest_in_int8"]
 
 
 @cache
@@ -45,9 +45,10 @@ def has_native_bf16(device: torch.device) -> bool:
     return any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
-def has_native_int8() -> bool:
-    """Of the CPU. Without these instructions, torch multiplies integers in a plain loop."""
-    return bool(torch.cpu.get_capabilities().get("avx512_vnni")) and torch.backends.mkldnn.is_available()
+def is_fastest_in_int8() -> bool:
+    """Of the CPU. Without VNNI, torch multiplies integers in a plain loop. With AMX, bf16 costs less than rounding."""
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx512_vnni")) and not features.get("amx_bf16")
 
 
 def fastest_type(device: torch.device) -> torch.dtype:

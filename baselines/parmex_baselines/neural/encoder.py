@@ -45,6 +45,11 @@ def word_spans(sentence: str) -> list[tuple[int, int]]:
     return [match.span() for match in WORD.finditer(sentence)] or [(0, len(sentence))]
 
 
+def words_of(sentence: str) -> list[str]:
+    """What is in each of its `word_spans`."""
+    return WORD.findall(sentence) or [sentence]
+
+
 def _check_depth(name: str, depth: float) -> None:
     if not 0 < depth <= 1:
         raise ParmexError(f"The depth is the share of {name}'s layers to run, from 0 to 1, and not {depth}.")
@@ -118,11 +123,9 @@ class Encoder:
         for index, vectors, tokens in self._windows(sentences):
             wholes[index] += vectors[:, -self.width :].sum(axis=0)
             overlap = (tokens[:, 0] < spans[index][:, 1:]) & (tokens[:, 1] > spans[index][:, :1])
-            words, members = np.nonzero(overlap)
-            touched, starts = np.unique(words, return_index=True)
-            if len(touched):
-                sums[index][touched] += np.add.reduceat(vectors[members, : self.width], starts)
-                counts[index] += overlap.sum(axis=1, keepdims=True)
+            touched = np.flatnonzero(overlap.any(axis=1))  # few of a long text's words are in one window
+            sums[index][touched] += overlap[touched].astype(np.float32) @ vectors[:, : self.width]
+            counts[index] += overlap.sum(axis=1, keepdims=True)
         return [total / count.clip(1) for total, count in zip(sums, counts)], unit(wholes)
 
 

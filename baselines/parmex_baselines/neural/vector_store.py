@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
+import torch
 from huggingface_hub import constants
 
 from parmex_metrics.support import failures
@@ -67,8 +68,9 @@ def stored_vectors(
         file.flush()
 
         def read(index: int) -> Array:
+            values = np.empty((heights[index], width), precision)
             file.seek(ends[index])
-            values = np.frombuffer(file.read(ends[index + 1] - ends[index]), precision)
-            return values.reshape(-1, width).astype(np.float32)
+            file.readinto(values)  # type: ignore[attr-defined]
+            return torch.from_numpy(values).float().numpy()  # several times as fast as NumPy's cast
 
         yield read

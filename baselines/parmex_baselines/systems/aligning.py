@@ -19,7 +19,7 @@ from ..base import SENTENCE_WORDS, Index, System, as_sentences, passages
 from ..estimators import Array, Projection
 from ..features import unit
 from ..features.alignment import Match, Sentence
-from ..neural import Encoder, stored_vectors, word_spans
+from ..neural import Encoder, stored_vectors, words_of
 
 T = TypeVar("T")
 Pair = tuple[str, str]
@@ -68,7 +68,7 @@ class Aligning(System):
         return np.vstack([unit(self.whitening(rows[:-1])), rows[-1]])
 
     def _sentence(self, text: str, rows: Array) -> Sentence:
-        words = [text[start:end] for start, end in word_spans(text)]
+        words = words_of(text)
         return Sentence(text, words, rows[:-1], features.word_weights(words, self.idf), rows[-1])
 
     def _read(self, texts: Sequence[str]) -> list[Sentence]:
@@ -86,7 +86,7 @@ class Aligning(System):
         self.run["words"] = SENTENCE_WORDS  # further on, the encoder tells positions apart more than words
         self.idf = features.fit_idf(sentences, features.stems)
         places = {text: n for n, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair))}
-        encoded, heights = _in_blocks(self._encode, list(places)), [len(word_spans(text)) + 1 for text in places]
+        encoded, heights = _in_blocks(self._encode, list(places)), [len(words_of(text)) + 1 for text in places]
         with stored_vectors(lambda _: encoded, heights, self.encoder.width, "float32") as rows:
             self.whitening = Projection.whitening(np.concatenate([rows(places[text])[:-1] for text in sample]))
 
@@ -128,7 +128,7 @@ class Aligning(System):
                 yield np.vstack([own.vectors, own.whole, own.summary])
 
         name = self._job_name(stored) if sum(map(len, stored)) > CHARACTERS_AT_ONCE else ""
-        heights = [len(word_spans(text)) + 2 for text in stored]
+        heights = [len(words_of(text)) + 2 for text in stored]
         wholes, summaries = np.empty((2, len(texts), width), np.float32)
         with stored_vectors(summarised, heights, width, "float16", name) as rows:
             for index in range(len(texts)):

@@ -1,7 +1,7 @@
 """Two sentences word against word."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -14,6 +14,11 @@ NEGATION_REACH = 2  # content words
 FULL_MATCH, NO_MATCH = 0.6, 0.2  # cosines above and below which a word is plainly found or plainly missing
 
 
+@lru_cache(maxsize=50_000)
+def _key(word: str) -> str:
+    return "#" if spanish.is_number(word) else spanish.key(word)
+
+
 @dataclass(frozen=True, eq=False)
 class Sentence:
     text: str
@@ -24,11 +29,11 @@ class Sentence:
 
     @cached_property
     def plain(self) -> list[str]:
-        return [spanish.unaccented(word) for word in self.words]
+        return list(map(spanish.unaccented, self.words))
 
     @cached_property
     def keys(self) -> list[str]:
-        return ["#" if spanish.is_number(word) else spanish.key(word) for word in self.words]
+        return list(map(_key, self.words))
 
     @cached_property
     def content(self) -> list[int]:

@@ -19,8 +19,8 @@ def opposed(match: Match) -> list[tuple[int, int]]:
     a, b = match.first, match.second
     in_a, in_b = set(a.keys), set(b.keys)
     only_b = {b.keys[j]: j for j in b.content if b.keys[j] not in in_a}
-    only_a = (i for i in a.content if a.keys[i] not in in_b)
-    return [(i, only_b[key]) for i in only_a for key in sorted(only_b.keys() & spanish.opposites(a.keys[i]))]
+    only_a, keys = (i for i in a.content if a.keys[i] not in in_b), set(only_b)
+    return [(i, only_b[key]) for i in only_a for key in sorted(spanish.opposites(a.keys[i]) & keys)]
 
 
 def negated_on_one_side(match: Match, links: list[tuple[int, int]]) -> list[tuple[int, int]]:
