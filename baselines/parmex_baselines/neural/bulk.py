@@ -14,6 +14,7 @@ from . import devices
 from .encoder import TOKENS_IN_A_BATCH, Encoder
 
 LARGEST = 126  # not 127, which bf16's rounding could pass
+ZERO = 128  # among unsigned bytes
 MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
 MOST_THREADS = 16  # they share the interpreter between their operations
 
@@ -23,17 +24,22 @@ class IntegerLinear(nn.Module):
 
     def __init__(self, linear: nn.Linear, dtype: torch.dtype) -> None:
         super().__init__()
-        weight, scales = self._quantised(linear.weight.detach())
-        self.weight, self.scales, self.bias = weight.T.contiguous(), scales.T.to(dtype), linear.bias.detach().to(dtype)
+        # Without VNNI, two products are summed in 16 bits, which whole bytes would overflow.
+        largest = LARGEST if torch.cpu.get_capabilities().get("avx512_vnni") else LARGEST // 2
+        weight, scales = self._rounded(linear.weight.detach(), largest)
+        packed = torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), [TOKENS_IN_A_BATCH["cpu"], linear.in_features])
+        self.weight = packed, scales.flatten(), torch.zeros(len(weight), dtype=torch.int64)
+        self.bias = linear.bias.detach().to(dtype)
 
     @staticmethod
-    def _quantised(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        scales = rows.abs().amax(1, keepdim=True).clamp_(min=1e-12) / LARGEST
-        return (rows / scales).round_().to(torch.int8), scales
+    def _rounded(rows: torch.Tensor, largest: int) -> tuple[torch.Tensor, torch.Tensor]:
+        scales = rows.abs().amax(1, keepdim=True).clamp_(min=1e-12) / largest
+        return (rows / scales).round_(), scales
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
-        rows, scales = self._quantised(states.flatten(0, -2).to(self.bias.dtype))
-        products = torch._int_mm(rows, self.weight).to(self.bias.dtype).mul_(self.scales)
+        rows, scales = self._rounded(states.flatten(0, -2).to(self.bias.dtype), LARGEST)
+        inputs = rows.add_(ZERO).to(torch.uint8), 1.0, ZERO
+        products = torch.ops.onednn.qlinear_pointwise(*inputs, *self.weight, None, 1.0, 0, rows.dtype, "none", [], "")
         return torch.addcmul(self.bias, products, scales, out=products).unflatten(0, states.shape[:-1])
 
 

@@ -46,9 +46,9 @@ def has_native_bf16(device: torch.device) -> bool:
 
 
 def is_fastest_in_int8() -> bool:
-    """Of the CPU. Without VNNI, torch multiplies integers in a plain loop. With AMX, bf16 costs less than rounding."""
+    """Of the CPU. With AMX, bf16 costs less than rounding."""
     features = torch.cpu.get_capabilities()
-    return bool(features.get("avx512_vnni")) and not features.get("amx_bf16")
+    return bool(features.get("avx2")) and not features.get("amx_bf16")
 
 
 def fastest_type(device: torch.device) -> torch.dtype:
