@@ -1,3 +1,4 @@
+import inspect
 import re
 import runpy
 import shlex
@@ -6,6 +7,7 @@ import shutil
 import pandas as pd
 import pytest
 
+import parmex_baselines
 from conftest import ROOT, python
 from document_files import as_docx
 from parmex_cli import arguments
@@ -102,3 +104,13 @@ def test_the_results_page_is_what_the_stored_predictions_give(upstream):
 def test_the_references_are_current():
     for path, text in runpy.run_path(ROOT / "docs" / "reference.py")["pages"]().items():
         assert path.read_text(encoding="utf-8") == text, "Run `make reference`."
+
+
+@pytest.mark.parametrize("name", ["compare", "predict", "mine", "reuse", "dedupe"])
+def test_the_help_gives_the_defaults_that_python_has(name):
+    function = getattr(parmex_baselines.System if name == "compare" else parmex_baselines, name)
+    defaults = {own.name: str(own.default) for own in inspect.signature(function).parameters.values()}
+    command = arguments.parser()._subparsers._group_actions[0].choices[name]
+    said = {own.dest: re.search(r"default: ([\w.]+)\)", own.help or "") for own in command._actions}
+    said = {dest: match[1] for dest, match in said.items() if match and defaults[dest] != "None"}
+    assert said and said.items() <= defaults.items()

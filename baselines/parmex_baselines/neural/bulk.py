@@ -51,7 +51,8 @@ class PackedLinear(nn.Module):
         self.weight = torch.ops.mkldnn._reorder_linear_weight(
             linear.weight.detach().bfloat16(), TOKENS_IN_A_BATCH["cpu"]
         )
-        self.bias, self.then = linear.bias.detach().bfloat16(), ("gelu", [], "none") if with_gelu else ("none", [], "")
+        self.bias = linear.bias.detach().bfloat16()
+        self.then: tuple[str, list[float], str] = ("gelu", [], "none") if with_gelu else ("none", [], "")
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         return torch.ops.mkldnn._linear_pointwise(states, self.weight, self.bias, *self.then)
