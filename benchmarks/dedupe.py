@@ -115,7 +115,7 @@ def peers(known):
     def hashed(cut):
         groups = np.arange(size)
         for own in index.self_deduplicate(threshold=float(cut)).filtered:
-            groups[own.record["row"]] = max(own.duplicates, key=lambda other: other[1])[0]["row"]
+            groups[own.record["row"]] = own.duplicate_of["row"]
         return groups
 
     ways = {
