@@ -10,7 +10,7 @@ from parmex_metrics.report import RESAMPLES
 from parmex_metrics.support.files import StrPath
 
 from .. import catalog
-from ..tables import read_gold
+from ..tables import columns_named_with, read_gold
 from .prediction_files import read_predictions
 
 
@@ -81,7 +81,8 @@ def score(
     elif config or split:
         raise ParmexError("Give a gold file, or a config and split, but not both.")
     else:
-        pairs, notes = read_gold(gold, gold_columns)
+        with columns_named_with("--gold-column"):
+            pairs, notes = read_gold(gold, gold_columns)
     answers = {}
     for name, own in files.items():
         answers[name], how = (own, []) if isinstance(own, Predictions) else read_predictions(own, pairs, name, columns)

@@ -1,6 +1,7 @@
 """An open table: its header, its rows as they are read, and messages that say where a fault lies."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import IO, Any
 
@@ -12,6 +13,23 @@ from .columns import NAMES, listed, plain
 
 Opener = Callable[[], IO[bytes]]
 Rows = Iterator[tuple[int, list[Any]]]  # each with its number in the file
+
+
+class NoSuchColumn(ParmexError):
+    """Its first argument is the cause, and any second one is advice."""
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
+
+
+@contextmanager
+def columns_named_with(flag: str) -> Iterator[None]:
+    """Around the reading of a command's second table, whose columns have a flag of their own."""
+    try:
+        yield
+    except NoSuchColumn as error:
+        cause, *advice = error.args
+        raise NoSuchColumn(cause, *(own.replace("--column", flag) for own in advice)) from error
 
 
 @dataclass
@@ -37,14 +55,14 @@ class Table:
             if name in names:
                 return names.index(name)
         if choice and not (choice.isdecimal() and 1 <= int(choice) <= len(header)):
-            raise ParmexError(f"{self.name} has no column {choice!r}. It has: {listed(header)}.")
+            raise NoSuchColumn(f"{self.name} has no column {choice!r}. It has: {listed(header)}.")
         return int(choice) - 1 if choice else None
 
     def require(self, role: str, advice: str = "") -> int:
         if (index := self.find(role)) is None:
-            raise ParmexError(
-                f"{self.name} has no column for {role}: it has {listed(self.header)}. "
-                f"Name it with --column {role}=NAME.{advice}"
+            raise NoSuchColumn(
+                f"{self.name} has no column for {role}: it has {listed(self.header)}.",
+                f"Name it with --column {role}=NAME.{advice}",
             )
         return index
 

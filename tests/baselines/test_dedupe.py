@@ -210,12 +210,24 @@ def test_leaks_between_splits_and_the_types_of_other_columns(parmex, lexical):
     pq.write_table(train, "train.parquet")
     pd.DataFrame({"id": [1, 2], "q": ["Nada que ver.", "El tren sale a las ocho."]}).to_csv("test.csv", index=False)
     arguments = "dedupe", "train.parquet", "--against", "test.csv", "--model", lexical, "--threshold", 0.5
-    assert "no column for text" in parmex(*arguments, code=2).err
+    assert "id, q. Name it with --against-column text=NAME" in parmex(*arguments, code=2).err
     assert "also an input" in parmex(*arguments, "--out", "test.csv", code=2).err
     parmex(*arguments, "--against-column", "text=q", "--out", "marked.parquet")
     found = pq.read_table("marked.parquet")
     assert found.select(train.column_names).equals(train) and found["against_row"].to_pylist() == [2, None, None, 2]
     assert found["keep"].to_pylist() == [False, True, True, False]
+
+
+@pytest.mark.parametrize("other", ["same.csv", "usual.csv", "lone.xlsx", "lines.txt"])
+def test_the_other_file_need_not_have_the_named_column(parmex, lexical, other):
+    texts = ["Hoy llueve.", "Sí, sale a las ocho, o antes.", 'Dijo "ya", y se fue.']
+    pd.DataFrame({"id": [1, 2], "pregunta": ["Nada que ver con eso.", texts[1]]}).to_csv("own.csv", index=False)
+    pd.DataFrame({"text": list("abc"), "pregunta": texts}).to_csv("same.csv", index=False)
+    pd.DataFrame({"id": [1, 2, 3], "text": texts}).to_csv("usual.csv", index=False)
+    pd.DataFrame({"frase": texts}).to_excel("lone.xlsx", index=False)
+    Path("lines.txt").write_text("\n".join(texts), encoding="utf-8")
+    parmex("dedupe", "own.csv", "--column", "text=pregunta", "--against", other, "--model", lexical, "--out", "a.csv")
+    assert pd.read_csv("a.csv")["against_row"].fillna(0).tolist() == [0, 2]
 
 
 def test_an_interrupted_job_resumes(align, tmp_path, monkeypatch):

@@ -235,3 +235,10 @@ def test_both_conventions_of_submission_ids_score_alike(official, tmp_path):
 def test_systems_are_named_by_as_much_of_the_path_as_tells_them_apart():
     paths = ["a/test.csv", "b/test.csv", "b/other.csv", "c/x.csv", "c/x.txt"]
     assert distinct_names(paths) == ["a/test", "b/test", "other", "x.csv", "x.txt"]
+
+
+def test_a_gold_file_without_labels_is_told_its_own_flag(parmex, tmp_path):
+    (tmp_path / "gold.csv").write_text(GOLD.replace("label", "verdict"), encoding="utf-8")
+    (tmp_path / "mine.csv").write_text(GOLD, encoding="utf-8")
+    assert "--gold-column label=NAME" in parmex("score", "mine.csv", "--gold", "gold.csv", code=2).err
+    parmex("score", "mine.csv", "--gold", "gold.csv", "--gold-column", "label=verdict")

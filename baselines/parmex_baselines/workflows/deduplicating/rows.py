@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +39,15 @@ def as_rows(given: Any, name: str, columns: Mapping[str, Any] | None) -> Rows:
     if len(found.texts) > tables.MAX_TEXTS:
         raise ParmexError(f"{name} is over the limit of {tables.MAX_TEXTS:,} rows.")
     return found
+
+
+def other_rows(given: Any, columns: Mapping[str, Any] | None, first_columns: Mapping[str, Any] | None) -> Rows:
+    """The column that was named for the first table serves this one too, if it has it."""
+    if first_columns and not columns:
+        with suppress(tables.NoSuchColumn):
+            return as_rows(given, "against", first_columns)
+    with tables.columns_named_with("--against-column"):
+        return as_rows(given, "against", columns)
 
 
 class Sheet:

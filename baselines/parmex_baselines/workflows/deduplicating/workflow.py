@@ -19,7 +19,7 @@ from ..loading import Model, load
 from . import estimate
 from .grouping import Grouper
 from .result import Deduplicated
-from .rows import Sheet, as_rows
+from .rows import Sheet, as_rows, other_rows
 
 THRESHOLD = 0.5  # chosen on searches, by `benchmarks/dedupe.py tune`. A group needs several pairs to reach it
 BULK = 2_000  # distinct texts
@@ -80,7 +80,7 @@ def dedupe(
     own = as_rows(texts, "texts", columns)
     if out is not None and not drop:
         tables.check_output(out, rows=len(own.texts))
-    sheet = Sheet(own, None if against is None else as_rows(against, "against", against_columns or columns))
+    sheet = Sheet(own, None if against is None else other_rows(against, against_columns, columns))
     distinct, (first, second) = sheet.distinct, sheet.sides
     if against is not None and not len(second):
         raise ParmexError("There is no text to compare against.")
