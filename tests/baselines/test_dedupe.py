@@ -210,7 +210,8 @@ def test_leaks_between_splits_and_the_types_of_other_columns(parmex, lexical):
     pq.write_table(train, "train.parquet")
     pd.DataFrame({"id": [1, 2], "q": ["Nada que ver.", "El tren sale a las ocho."]}).to_csv("test.csv", index=False)
     arguments = "dedupe", "train.parquet", "--against", "test.csv", "--model", lexical, "--threshold", 0.5
-    assert "id, q. Name it with --against-column text=NAME" in parmex(*arguments, code=2).err
+    refusal = parmex(*arguments, code=2).err
+    assert "no column for text" in refusal and "id, q. Name it with --against-column text=NAME" in refusal
     assert "also an input" in parmex(*arguments, "--out", "test.csv", code=2).err
     parmex(*arguments, "--against-column", "text=q", "--out", "marked.parquet")
     found = pq.read_table("marked.parquet")
