@@ -6,6 +6,7 @@ python baselines/train_beto.py --out runs/beto --seed 0 --seed 1 --seed 2 --seed
 """
 
 import argparse
+import gc
 import json
 import shutil
 import statistics
@@ -122,6 +123,9 @@ def main() -> None:
         scores = [train(options, data, seed) for seed in options.seed or [0]]
     except (parmex_metrics.ParmexError, OSError) as error:
         parser.exit(2, f"{error}\n")
+    if torch.distributed.is_initialized():  # under torchrun, its threads may otherwise abort the exit
+        gc.collect()  # a finished Trainer holds the group
+        torch.distributed.destroy_process_group()
     if len(scores) > 1:
         print(f"Mean {statistics.mean(scores):.4f}, standard deviation {statistics.stdev(scores):.4f}")
         print(f"The paper's best-of-{len(scores)}, which picks by test score: {max(scores):.4f}")

@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+import sys
 import unicodedata
 
 import numpy as np
@@ -193,6 +194,28 @@ def test_two_processes_train_and_predict_as_one(parmex, tiny, sample, tmp_path):
     assert shared["probability"].to_numpy() == pytest.approx(alone, abs=1e-2)  # the children may use bf16
     weights = [parmex_baselines.load(name).model.classifier.weight for name in ("one", "two")]
     torch.testing.assert_close(*weights, atol=2e-3, rtol=0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="threads are listed in /proc")
+@pytest.mark.parametrize("job", ["train beto --epochs 0.1 --model", "predict"])
+def test_no_thread_of_the_process_group_is_left_to_abort_the_exit(job, tiny, lexical, tmp_path):
+    arguments = [*job.split(), str(lexical) if job == "predict" else tiny, "--config", "sample", "--out", "out.csv"]
+    (tmp_path / "job.py").write_text(f"""
+import atexit, os, pathlib, parmex_cli
+
+def count_threads():
+    threads = [name.read_text() for name in pathlib.Path("/proc/self/task").glob("*/comm")]
+    with open(f"rank{{os.environ['RANK']}}", "a") as counts:
+        print(sum("gloo" in name for name in threads), file=counts)
+
+atexit.register(count_threads)  # the first to be registered is the last to run
+assert parmex_cli.main({arguments}) == 0
+count_threads()
+""")
+    two_processes("job.py", cwd=tmp_path)
+    for rank in ("rank0", "rank1"):
+        at_work, at_exit = map(int, (tmp_path / rank).read_text().split())
+        assert at_work > at_exit == 0
 
 
 def test_the_baseline_script(tiny, tmp_path):

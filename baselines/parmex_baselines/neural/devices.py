@@ -1,5 +1,7 @@
 """Where a neural system runs, and in what precision."""
 
+import atexit
+import gc
 import os
 from functools import cache, partial
 
@@ -7,7 +9,14 @@ import torch
 
 from parmex_metrics import ParmexError
 
-__all__ = ["choose_device", "fastest_precision", "fastest_type", "has_native_bf16", "is_fastest_in_int8"]
+__all__ = [
+    "choose_device",
+    "fastest_precision",
+    "fastest_type",
+    "has_native_bf16",
+    "is_fastest_in_int8",
+    "leave_process_group_at_exit",
+]
 
 
 @cache
@@ -15,6 +24,19 @@ def _survive_forks() -> None:
     """OpenMP's threads are not copied into a forked worker, which would wait for them for ever."""
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
+
+
+def _leave_process_group() -> None:
+    if torch.distributed.is_initialized() and torch.distributed.get_backend() == "gloo":
+        gc.collect()  # a finished Trainer holds the group, and so its threads
+        torch.distributed.destroy_process_group()
+
+
+@cache
+def leave_process_group_at_exit() -> None:
+    """Call it before one is joined. Gloo's threads abort the process if they are at work when Python shuts down."""
+    if torch.distributed.is_available() and not torch.distributed.is_initialized():  # or it is the caller's to leave
+        atexit.register(_leave_process_group)
 
 
 def _best_kind() -> str:

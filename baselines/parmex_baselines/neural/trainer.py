@@ -84,6 +84,7 @@ def _confine(arguments: Any, device: torch.device) -> None:
 
 
 def _arguments(schedule: Schedule, device: torch.device, folder: Path, save: bool, evaluate: bool) -> Any:
+    devices.leave_process_group_at_exit()
     arguments = transformers.TrainingArguments(
         output_dir=str(folder),
         num_train_epochs=schedule.epochs,

@@ -25,9 +25,10 @@ def shared_scores(
     from accelerate import PartialState
     from accelerate.utils import gather_object
 
-    from ..neural.devices import choose_device
+    from ..neural import devices
 
-    state = PartialState(cpu=choose_device(device).type == "cpu")
+    devices.leave_process_group_at_exit()
+    state = PartialState(cpu=devices.choose_device(device).type == "cpu")
     start, end = (
         len(sentences1) * rank // state.num_processes for rank in (state.process_index, state.process_index + 1)
     )
