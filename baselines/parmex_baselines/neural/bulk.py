@@ -33,12 +33,15 @@ class IntegerLinear(nn.Module):
 
     @staticmethod
     def _rounded(rows: torch.Tensor, largest: int) -> tuple[torch.Tensor, torch.Tensor]:
-        scales = rows.abs().amax(1, keepdim=True).clamp_(min=1e-12) / largest
+        # Positive numbers are in the order of their bits, and the maximum of bf16 costs four times that of integers.
+        sizes = rows.abs().view(torch.int16) if rows.dtype == torch.bfloat16 else rows.abs()
+        scales = sizes.amax(1, keepdim=True).view(rows.dtype).clamp_(min=1e-12) / largest
         return (rows / scales).round_(), scales
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         rows, scales = self._rounded(states.flatten(0, -2).to(self.bias.dtype), LARGEST)
-        inputs = rows.add_(ZERO).to(torch.uint8), 1.0, ZERO
+        # oneDNN is only fast on unsigned bytes, and torch only casts to signed ones quickly.
+        inputs = rows.to(torch.int8).view(torch.uint8).add_(ZERO), 1.0, ZERO
         products = torch.ops.onednn.qlinear_pointwise(*inputs, *self.weight, None, 1.0, 0, rows.dtype, "none", [], "")
         return torch.addcmul(self.bias, products, scales, out=products).unflatten(0, states.shape[:-1])
 
