@@ -211,5 +211,5 @@ class Idf(Estimator):
     def __call__(self, terms: Array) -> Floats:
         if not len(self.terms):
             return np.full(len(terms), self.unseen)
-        places = np.searchsorted(self.terms, terms).clip(max=len(self.terms) - 1)
+        places = np.minimum(self.terms.searchsorted(terms), len(self.terms) - 1)
         return np.where(self.terms[places] == terms, self.weights[places], self.unseen)

@@ -67,9 +67,10 @@ class Aligning(System):
     def _whitened(self, rows: Array) -> Array:
         return np.vstack([unit(self.whitening(rows[:-1])), rows[-1]])
 
-    def _sentence(self, text: str, rows: Array) -> Sentence:
+    def _sentence(self, text: str, rows: Array, weights: Array | None = None) -> Sentence:
         words = words_of(text)
-        return Sentence(text, words, rows[:-1], features.word_weights(words, self.idf), rows[-1])
+        weights = features.word_weights(words, self.idf) if weights is None else weights
+        return Sentence(text, words, rows[:-1], weights, rows[-1])
 
     def _read(self, texts: Sequence[str]) -> list[Sentence]:
         return list(map(self._sentence, texts, map(self._whitened, self._encode(texts))))
@@ -123,8 +124,11 @@ class Aligning(System):
         )
         places, stored = {piece: place for place, piece in enumerate(pieces, len(texts))}, [*texts, *pieces]
 
+        weights = dict[int, Array]()  # small enough to keep. A resumed job computes those that it lacks
+
         def summarised(start: int) -> Iterator[Array]:
-            for own in _in_blocks(self._read, stored[start:]):
+            for place, own in enumerate(_in_blocks(self._read, stored[start:]), start):
+                weights[place] = own.weights
                 yield np.vstack([own.vectors, own.whole, own.summary])
 
         name = self._job_name(stored) if sum(map(len, stored)) > CHARACTERS_AT_ONCE else ""
@@ -133,7 +137,7 @@ class Aligning(System):
         with stored_vectors(summarised, heights, width, "float16", name) as rows:
             for index in range(len(texts)):
                 wholes[index], summaries[index] = rows(index)[-2:]
-            read = lru_cache(SENTENCES_IN_MEMORY)(lambda index: self._sentence(stored[index], rows(index)[:-1]))
+            read = lru_cache(SENTENCES_IN_MEMORY)(lambda n: self._sentence(stored[n], rows(n)[:-1], weights.get(n)))
             read_anew = lru_cache(SENTENCES_IN_MEMORY)(lambda piece: self._read([piece])[0])
 
             def read_piece(piece: str) -> Sentence:

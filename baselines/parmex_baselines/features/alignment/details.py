@@ -46,6 +46,9 @@ QUESTIONS = {
     "how": r"como|de que (?:forma|manera|modo)",
 }
 ASKING = r"(?:^|[¿?] ?|\b(?:saber|decir|decirme) )(?:(?:a|de|en|para|con|desde|hasta|y) )?"
+ANY_QUESTION = re.compile(rf"{ASKING}(?:{'|'.join(QUESTIONS.values())})\b")
+CALENDAR = re.compile(rf"\b({'|'.join(MONTHS + DAYS)})(?:(?<=o)s)?\b")
+DIGIT, SIGN = re.compile(r"\d"), re.compile(r"[^\w\s]")
 QUANTITY = re.compile(
     r"(?P<minus>(?<![^\s(])[-\u2212]|\bmenos (?=\d))?(?P<currency>us\$|[$€])? ?(?P<digits>\d{1,15}(?:[.,]\d{1,15})?)"
     r"(?: (?P<scale>10{3,12})\b(?: de)?)? ?(?P<unit>[%€$]|°c?|[^\W\d]+)?(?P<below> bajo 0)?"
@@ -98,15 +101,13 @@ def _details(sentence: str) -> Details:
     text = re.sub(r"\buna?\b(?=(?: (\w+))?)", lambda one: "1" if unaccented(one[1] or "?") in UNIT_OF else "_", text)
     text = alpha2digit(re.sub(r"(?<=\d)[., ](?=\d{3}\b)|(?<=\d):00\b", "", text), "es", 0)
     plain = unaccented(text)
-    asked = {kind: re.search(rf"{ASKING}({words})\b", plain) for kind, words in QUESTIONS.items()}
+    kinds = QUESTIONS if ANY_QUESTION.search(plain) else {}
+    asked = {kind: re.search(rf"{ASKING}({words})\b", plain) for kind, words in kinds.items()}
+    signs = SIGN.findall(re.sub(r"(?<![^\s(])[+\u2212](?=\d)|°", "", text))
     return Details(
-        list(map(_quantity, QUANTITY.finditer(text))),
-        re.findall(rf"\b({'|'.join(MONTHS + DAYS)})(?:(?<=o)s)?\b", plain),
-        [
-            sign
-            for sign in re.sub(r"(?<![^\s(])[+\u2212](?=\d)|°", "", text)
-            if unicodedata.category(sign) in ("Sm", "So")
-        ],
+        list(map(_quantity, QUANTITY.finditer(text))) if DIGIT.search(text) else [],
+        CALENDAR.findall(plain),
+        [sign for sign in signs if unicodedata.category(sign) in ("Sm", "So")],
         {kind: text[slice(*found.span(1))] for kind, found in asked.items() if found},
     )
 

@@ -1,5 +1,6 @@
 """Two sentences word against word."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -36,6 +37,10 @@ class Sentence:
         return list(map(_key, self.words))
 
     @cached_property
+    def key_set(self) -> set[str]:
+        return set(self.keys)
+
+    @cached_property
     def content(self) -> list[int]:
         return [i for i, word in enumerate(self.plain) if word not in spanish.FUNCTION_WORDS] or [0]
 
@@ -64,16 +69,12 @@ class Sentence:
 
     @cached_property
     def negators(self) -> list[int]:
-        following = [*self.plain[1:], ""]
-        return [
-            i
-            for i, word in enumerate(self.plain)
-            if word in spanish.NEGATORS and following[i] not in spanish.NOT_NEGATING
-        ]
+        places = [i for i, word in enumerate(self.plain) if word in spanish.NEGATORS]
+        return [i for i in places if spanish.NOT_NEGATING.isdisjoint(self.plain[i + 1 : i + 2])]
 
     @cached_property
     def negated(self) -> set[int]:
-        starts = np.searchsorted(self.content, self.negators)
+        starts = [bisect_left(self.content, negator) for negator in self.negators]
         return {i for start in starts for i in self.content[start : start + NEGATION_REACH]}
 
     @cached_property
@@ -92,6 +93,8 @@ class Sentence:
 
     @cached_property
     def is_passive(self) -> bool:
+        if "por" not in self.plain:
+            return False
         participles = (
             i
             for i, word in enumerate(self.plain)
@@ -117,21 +120,23 @@ class Match:
     @cached_property
     def similarity(self) -> dict[str, float]:
         """How well the words find counterparts: plainly, counting mutual choices alone, and with the cosines capped."""
-        (forward, backward), weights = self.best, (self.first.weights, self.second.weights)
+        (forward, backward), weights = self.best, np.concatenate([self.first.weights, self.second.weights])
         mutual = (self.cosines == forward[:, None]) & (self.cosines == backward)
+        best = np.concatenate(self.best)
         views = {
-            "best cosines": (forward, backward),
-            "mutual cosines": (forward * mutual.any(axis=1), backward * mutual.any(axis=0)),
-            "capped cosines": (forward.clip(NO_MATCH, FULL_MATCH), backward.clip(NO_MATCH, FULL_MATCH)),
+            "best cosines": best,
+            "mutual cosines": best * np.concatenate([mutual.any(axis=1), mutual.any(axis=0)]),
+            "capped cosines": np.minimum(np.maximum(best, NO_MATCH), FULL_MATCH),
         }
-        return {name: float(one @ weights[0] + other @ weights[1]) / 2 for name, (one, other) in views.items()}
+        return {name: float(view.dot(weights)) / 2 for name, view in views.items()}
 
     @cached_property
-    def links(self) -> list[tuple[int, int]]:
-        """Content words paired one to one, in the order of the first sentence."""
+    def links(self) -> dict[tuple[int, int], float]:
+        """Content words paired one to one, in the order of the first sentence, with their cosines."""
         rows, columns = self.first.content, self.second.content
         same = np.array(self.first.content_keys)[:, None] == np.array(self.second.content_keys)
+        cosines = self.cosines.take(rows, 0).take(columns, 1)
         # The words of one token, as in "2/3", tie. Rounding stops the processor's last bit from choosing between them.
-        gains = np.rint(1e5 * (self.cosines.take(rows, 0).take(columns, 1) + 0.3 * same))
-        chosen = linear_sum_assignment(gains, maximize=True)
-        return [(rows[i], columns[j]) for i, j in zip(*chosen)]
+        one, other = linear_sum_assignment(np.rint(1e5 * (cosines + 0.3 * same)), maximize=True)
+        chosen = zip(one.tolist(), other.tolist(), cosines[one, other].tolist())
+        return {(rows[i], columns[j]): cosine for i, j, cosine in chosen}

@@ -1,8 +1,13 @@
-"""Signs that two sentences with the same content still differ in meaning. A system learns what each is worth."""
+"""Signs that two sentences with the same content still differ in meaning. A system learns what each is worth.
 
+A search asks for them millions of times, and on so few words plain Python is quicker than NumPy.
+"""
+
+import math
 from collections import Counter
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
 
-import numpy as np
 from rapidfuzz.distance import Indel
 
 from . import spanish
@@ -17,14 +22,15 @@ NEAR_COPY = 0.6  # the share of words in common from which a pair starts to coun
 def opposed(match: Match) -> list[tuple[int, int]]:
     """Words that only one sentence has, each with its opposite that only the other has."""
     a, b = match.first, match.second
-    in_a, in_b = set(a.keys), set(b.keys)
-    only_b = {b.keys[j]: j for j in b.content if b.keys[j] not in in_a}
-    only_a, keys = (i for i in a.content if a.keys[i] not in in_b), set(only_b)
-    return [(i, only_b[key]) for i in only_a for key in sorted(spanish.opposites(a.keys[i]) & keys)]
+    only_b = {b.keys[j]: j for j in b.content if b.keys[j] not in a.key_set}
+    only_a, keys = (i for i in a.content if a.keys[i] not in b.key_set), set(only_b)
+    found = [(i, both) for i in only_a if (both := spanish.opposites(a.keys[i]) & keys)]
+    return [(i, only_b[key]) for i, both in found for key in sorted(both)]
 
 
-def negated_on_one_side(match: Match, links: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    return [(i, j) for i, j in links if (i in match.first.negated) != (j in match.second.negated)]
+def negated_on_one_side(match: Match, links: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    a, b = match.first.negated, match.second.negated
+    return [(i, j) for i, j in links if (i in a) != (j in b)]
 
 
 def replacements(match: Match) -> list[tuple[int, int]]:
@@ -33,8 +39,8 @@ def replacements(match: Match) -> list[tuple[int, int]]:
     return [
         (i, j)
         for i, j in match.links
-        if not spanish.are_synonyms(a.keys[i], b.keys[j])
-        and a.keys[i] != b.keys[j]
+        if a.keys[i] != b.keys[j]
+        and not spanish.are_synonyms(a.keys[i], b.keys[j])
         and Indel.normalized_similarity(a.plain[i], b.plain[j]) < 0.8
     ]
 
@@ -71,45 +77,46 @@ def _numbers(a: Sentence, b: Sentence) -> dict[str, float]:
 
 def _substitutions(match: Match) -> dict[str, float]:
     a, b = match.first, match.second
-    kept = [match.cosines[i, j] for i, j in match.links if a.keys[i] == b.keys[j]] or [0.0]
+    kept = [cosine for (i, j), cosine in match.links.items() if a.keys[i] == b.keys[j]] or [0.0]
     replaced = replacements(match)
-    cosines = [*sorted(match.cosines[link] for link in replaced), 1.0, 1.0]
-    in_place = [match.cosines[i, j] for i, j in replaced if a.around[i] == b.around[j]]
-    orphans = sorted(best[sentence.content].min() for best, sentence in zip(match.best, (a, b)))
+    cosines = [*sorted(map(match.links.__getitem__, replaced)), 1.0, 1.0]
+    in_place = [match.links[i, j] for i, j in replaced if a.around[i] == b.around[j]]
+    orphans = sorted(min(best.take(sentence.content).tolist()) for best, sentence in zip(match.best, (a, b)))
     return {
         "worst replacement": cosines[0],
         "second worst replacement": cosines[1],
         "worst replacement in place": min(in_place, default=1.0),
-        "replacements": np.log1p(len(replaced)),
-        "words left over": np.log1p(abs(len(a.content) - len(b.content))),
+        "replacements": math.log1p(len(replaced)),
+        "words left over": math.log1p(abs(len(a.content) - len(b.content))),
         "loneliest word": orphans[0],
         "loneliest word of the other side": orphans[1],
         # A changed meaning moves the vectors of the words that stay.
-        "kept words": np.mean(kept),
+        "kept words": sum(kept) / len(kept),
         "most moved kept word": min(kept),
-        "whole": a.summary @ b.summary,
+        "whole": a.summary.dot(b.summary),
     }
 
 
 def _order(match: Match) -> dict[str, float]:
     a, b = match.first, match.second
-    links = [(i, j) for i, j in match.links if a.keys[i] == b.keys[j] or match.cosines[i, j] > SURE_LINK]
-    places = np.array([j for _, j in links] or [0])
+    links = [(i, j) for (i, j), cosine in match.links.items() if cosine > SURE_LINK or a.keys[i] == b.keys[j]]
+    places = [j for _, j in links]
     # Moving a block of words leaves no word with a later one now before it and an earlier one now after it.
-    pivots = (np.maximum.accumulate(places) > places) & (np.minimum.accumulate(places[::-1])[::-1] < places)
-    changes = Counter((a.markers[i], b.markers[j]) for i, j in links if a.markers[i] != b.markers[j])
-    exchanged = any((after, before) in changes for before, after in changes)
+    bounds = zip(accumulate(places, max), places, reversed(list(accumulate(reversed(places), min))))
+    pivots = sum(before > place > after for before, place, after in bounds)
+    changes = [(a.markers[i], b.markers[j]) for i, j in links if a.markers[i] != b.markers[j]]
+    exchanged = not set(changes).isdisjoint((after, before) for before, after in changes)
     moves = {(a.around[i], b.around[j]) for i, j in links}
     voice_differs = a.is_passive != b.is_passive
     return {
-        "turned around a word": pivots.any() and not voice_differs,
-        "pivots": np.log1p(pivots.sum()),
+        "turned around a word": pivots > 0 and not voice_differs,
+        "pivots": math.log1p(pivots),
         "voice differs": voice_differs,
-        "voice differs in the same order": voice_differs and not pivots.any(),
+        "voice differs in the same order": voice_differs and not pivots,
         "prepositions exchanged": exchanged,
-        "prepositions changed": np.log1p(changes.total()),
+        "prepositions changed": math.log1p(len(changes)),
         "places exchanged": any(before != after and (after, before) in moves for before, after in moves),
-        "breaks in the order": np.log1p((np.diff(places) < 0).sum()),
+        "breaks in the order": math.log1p(sum(before > after for before, after in pairwise(places))),
         "function words in place": Indel.normalized_similarity(a.skeleton, b.skeleton),
     }
 
@@ -129,13 +136,13 @@ def by_kind(match: Match) -> dict[str, dict[str, float]]:
 def signs(match: Match) -> dict[str, float]:
     a, b = match.first, match.second
     bags = Counter(a.content_keys), Counter(b.content_keys)
-    shared = 2 * (bags[0] & bags[1]).total() / (bags[0].total() + bags[1].total())
+    shared = 2 * (bags[0] & bags[1]).total() / (len(a.content) + len(b.content))
     in_order = Indel.normalized_similarity(a.content_keys, b.content_keys)
     overlap = {
         "shared words": shared,
         "near copy": max(0.0, shared - NEAR_COPY),
         "shared out of order": shared - in_order,
         "alignment": match.similarity["best cosines"],
-        "length": np.log(len(a.content) + len(b.content)),
+        "length": math.log(len(a.content) + len(b.content)),
     }
     return {name: float(value) for kind in (overlap, *by_kind(match).values()) for name, value in kind.items()}
