@@ -7,7 +7,6 @@ from typing import Any
 
 import torch
 from torch import nn
-from transformers import AttentionInterface, AttentionMaskInterface, masking_utils
 
 from ..estimators import Array
 from . import devices
@@ -33,9 +32,12 @@ class IntegerLinear(nn.Module):
 
     @staticmethod
     def _rounded(rows: torch.Tensor, largest: int) -> tuple[torch.Tensor, torch.Tensor]:
-        # Positive numbers are in the order of their bits, and the maximum of bf16 costs four times that of integers.
-        sizes = rows.abs().view(torch.int16) if rows.dtype == torch.bfloat16 else rows.abs()
-        scales = sizes.amax(1, keepdim=True).view(rows.dtype).clamp_(min=1e-12) / largest
+        if rows.dtype == torch.bfloat16:
+            # Positive numbers are in the order of their bits, and bf16's maximum costs four times that of integers.
+            sizes = rows.abs().view(torch.int16).amax(1, keepdim=True).view(rows.dtype)
+        else:
+            sizes = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
+        scales = sizes.clamp_(min=1e-12) / largest
         return (rows / scales).round_(), scales
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
@@ -61,30 +63,39 @@ class PackedLinear(nn.Module):
         return torch.ops.mkldnn._linear_pointwise(states, self.weight, self.bias, *self.then)
 
 
-def _attention(_module: nn.Module, *inputs: Any, scaling: float, **_options: Any) -> tuple[torch.Tensor, None]:
-    """On rows as short as a sentence, torch's fused attention and its bf16 softmax take twice as long."""
-    query, key, value, mask = inputs
-    scores = (query @ key.mT).float().mul_(scaling)
-    weights = (scores if mask is None else scores.add_(mask)).softmax(-1)
-    return (weights.to(value.dtype) @ value).transpose(1, 2), None
+class Attention(nn.Module):
+    """One product gives queries, keys and values, so that their input is rounded once."""
 
+    def __init__(self, stock: Any) -> None:
+        super().__init__()
+        parts = stock.query, stock.key, stock.value
+        self.projection = nn.Linear(stock.query.in_features, 3 * stock.query.out_features, device="meta")
+        self.projection.weight = nn.Parameter(torch.cat([part.weight for part in parts]))
+        self.projection.bias = nn.Parameter(torch.cat([part.bias for part in parts]))
+        self.head_width = int(stock.attention_head_size)
 
-AttentionInterface.register("parmex", _attention)
-AttentionMaskInterface.register("parmex", masking_utils.eager_mask)
+    def forward(self, states: torch.Tensor, attention_mask: Any = None, **_options: Any) -> tuple[torch.Tensor, None]:
+        query, key, value = self.projection(states).unflatten(2, (3, -1, self.head_width)).permute(2, 0, 3, 1, 4)
+        # On rows as short as a sentence, torch's fused attention and its bf16 softmax take twice as long.
+        scores = (query @ key.mT).float().mul_(self.head_width**-0.5)
+        weights = (scores if attention_mask is None else scores.add_(attention_mask)).softmax(-1)
+        return (weights.to(value.dtype) @ value).transpose(1, 2).flatten(2), None
 
 
 def _narrowed(model: Any, dtype: torch.dtype, in_integers: bool) -> Any:
     table = model.get_input_embeddings()
     twin = copy.deepcopy(model, {id(table): table})  # which is most of the model, and is shared
-    for layer in twin.encoder.layer if not in_integers and model.config.hidden_act == "gelu" else []:
-        layer.intermediate = PackedLinear(layer.intermediate.dense, with_gelu=True)
+    for layer in twin.encoder.layer:
+        layer.attention.self = Attention(layer.attention.self)
+        if not in_integers and model.config.hidden_act == "gelu":
+            layer.intermediate = PackedLinear(layer.intermediate.dense, with_gelu=True)
     for parent in list(twin.encoder.modules()):
         for name, child in parent.named_children():
             if isinstance(child, nn.Linear):
                 setattr(parent, name, IntegerLinear(child, dtype) if in_integers else PackedLinear(child))
     twin.encoder.to(dtype)
     twin.embeddings.register_forward_hook(lambda _module, _inputs, states: states.to(dtype))
-    twin.set_attn_implementation("parmex")
+    twin.set_attn_implementation("eager")  # whose mask is one to add
     return twin
 
 
