@@ -105,7 +105,8 @@ def _side_by_side(encode: Callable[[list[int]], Array], batches: Iterable[list[i
     workers = min(cores, MOST_THREADS)
     pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(cores // workers,))
     try:
-        yield from pool.map(encode, batches)
+        with devices.one_blas_thread():  # the caller pools the words meanwhile
+            yield from pool.map(encode, batches)
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(cores)

@@ -3,9 +3,11 @@
 import atexit
 import gc
 import os
+from contextlib import AbstractContextManager
 from functools import cache, partial
 
 import torch
+from threadpoolctl import ThreadpoolController
 
 from parmex_metrics import ParmexError
 
@@ -16,6 +18,7 @@ __all__ = [
     "has_native_bf16",
     "is_fastest_in_int8",
     "leave_process_group_at_exit",
+    "one_blas_thread",
 ]
 
 
@@ -80,3 +83,11 @@ def fastest_type(device: torch.device) -> torch.dtype:
 
 def fastest_precision(device: torch.device) -> torch.autocast:
     return torch.autocast("cpu", torch.bfloat16, enabled=fastest_type(device) == torch.bfloat16)
+
+
+_thread_pools = cache(ThreadpoolController)  # finding them takes milliseconds
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For a sentence's small products. More threads gain nothing, and spin on the other cores between them."""
+    return _thread_pools().limit(limits=1, user_api="blas")

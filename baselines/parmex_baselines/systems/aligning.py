@@ -19,7 +19,7 @@ from ..base import SENTENCE_WORDS, Index, System, as_sentences, passages
 from ..estimators import Array, Projection
 from ..features import unit
 from ..features.alignment import Match, Sentence
-from ..neural import Encoder, stored_vectors, words_of
+from ..neural import Encoder, devices, stored_vectors, words_of
 
 T = TypeVar("T")
 Pair = tuple[str, str]
@@ -152,5 +152,9 @@ class Aligning(System):
 
                 return system._judge([texts[i] for i in first], [texts[j] for j in second], whole, of_pieces)
 
-            full, cheap = partial(judge, self), self._cheapest()
-            yield Index(summaries, full, full if cheap is self else partial(judge, cheap), wholes)
+            def screen(first: Array, second: Array) -> Floats:
+                with devices.one_blas_thread():  # not for the inference model, whose BLAS may be the same
+                    return judge(cheap, first, second)
+
+            cheap = self._cheapest()
+            yield Index(summaries, screen if cheap is self else partial(judge, self), screen, wholes)
