@@ -1,13 +1,15 @@
 """What the benchmarks share: timing, peak memory, the machine's name, and made-up text."""
 
 import multiprocessing
+import os
 import platform
 import random
 import re
 import resource
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -26,6 +28,15 @@ def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
+def _megabytes_with_workers(pid):
+    """Linux's proportional sizes count once what the processes share. Without workers, the peak is known exactly."""
+    with suppress(OSError, TypeError):  # not Linux, or one has just ended
+        if workers := Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+            sizes = (Path(f"/proc/{own}/smaps_rollup").read_text() for own in (pid, *workers))
+            return sum(int(re.search(r"Pss:\s*(\d+)", own)[1]) for own in sizes) / 1e3
+    return 0
+
+
 def _with_peak(function, *args):
     return function(*args), peak_megabytes()
 
@@ -33,7 +44,11 @@ def _with_peak(function, *args):
 def alone(function, *args):
     """The function's result and peak memory, from a fresh process, so that no cache is warm."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_with_peak, function, *args).result()
+        pid, job, sampled = pool.submit(os.getpid).result(), pool.submit(_with_peak, function, *args), 0
+        while not wait([job], timeout=2).done:
+            sampled = max(sampled, _megabytes_with_workers(pid))
+        result, peak = job.result()
+        return result, max(peak, sampled)
 
 
 def processor():

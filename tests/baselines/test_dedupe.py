@@ -20,12 +20,13 @@ import torch
 from huggingface_hub import constants
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info
 
 import parmex_baselines
 from conftest import ROOT
 from parmex_baselines import System, dedupe, mine
 from parmex_baselines.base import Index
-from parmex_baselines.neural import devices
+from parmex_baselines.neural import devices, workers
 from parmex_baselines.systems import aligning
 from parmex_baselines.workflows.deduplicating import estimate, workflow
 from parmex_dataset.tables import read_texts, write_table
@@ -145,6 +146,31 @@ def test_the_pieces_of_long_texts_are_encoded_once(meaning, monkeypatch):
     monkeypatch.setattr(system.encoder, "read", lambda own: seen.extend(own) or read(own))
     assert groups(dedupe(texts, model=system).table) == [1] * 4 and len(seen) == len(set(seen)) > 4
     assert dedupe(texts[:2], model=system).table["probability"][1] == pytest.approx(expected, abs=0.03)
+
+
+def test_the_pieces_of_a_short_text_beside_a_long_one_are_encoded_together(meaning, monkeypatch):
+    parts = [f"{line.strip('¿?')}, pregunta un cliente de la tienda." for line in FAQ if line]
+    texts, system = [" ".join(parts), " ".join(parts[:4]).replace("un cliente", "una clienta")], meaning._fast()
+    expected, read, calls = system.score(texts[:1], texts[1:])[0], system.encoder.read, []
+    monkeypatch.setattr(system.encoder, "read", lambda own: calls.append(len(own)) or read(own))
+    assert dedupe(texts, model=system, threshold=0.01).table["probability"][1] == pytest.approx(expected, abs=0.03)
+    assert calls[1:] == [4]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked")
+@pytest.mark.parametrize("has_others", [False, True])
+def test_workers_give_the_table_that_one_core_gives(meaning, monkeypatch, has_others):
+    ways = ("{}", "Hola, {}", "{} Gracias.", "Una duda: {}")
+    texts = [way.format(line.replace("Mérida", city)) for way in ways for line in FAQ for city in ("León", "Puebla")]
+    monkeypatch.setattr(workflow, "BULK", 2)
+    blas, forks, fork, tables = threadpool_info(), [], os.fork, []
+    monkeypatch.setattr(os, "fork", lambda: forks.append(1) or fork())
+    for count in (1, 3):
+        monkeypatch.setattr(workers, "_count", lambda count=count: count)
+        tables.append(dedupe(texts, FAQ if has_others else None, model=meaning, fast=True).table)
+        assert len(forks) == (count > 1) * count
+    pd.testing.assert_frame_equal(*tables)
+    assert not tables[0]["keep"].all() and threadpool_info() == blas
 
 
 @pytest.mark.parametrize("in_integers", [False, True])

@@ -3,7 +3,7 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
@@ -38,6 +38,7 @@ class Index(NamedTuple):
     judge: Judge
     screen: Judge  # a cheaper one, where the system has any
     wholes: Array | None = None  # the encoder's own vectors, where `vectors` are made from the words'
+    on_all_cores: Callable[[], AbstractContextManager[None]] = nullcontext  # within it, `screen` may use them
 
 
 @dataclass(frozen=True)

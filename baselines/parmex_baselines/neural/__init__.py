@@ -6,6 +6,7 @@ from .inference import VERDICTS, InferenceModel, Inferences, Remembered
 from .onnx_encoder import OnnxEncoder
 from .translation import TO_ENGLISH, TO_SPANISH, Translator
 from .vector_store import stored_vectors
+from .workers import SharedJudge
 
 __all__ = [
     "Encoder",
@@ -16,6 +17,7 @@ __all__ = [
     "TO_SPANISH",
     "Translator",
     "Remembered",
+    "SharedJudge",
     "TwoDepthEncoder",
     "VERDICTS",
     "batches_by_length",

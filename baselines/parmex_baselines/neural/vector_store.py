@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -69,8 +70,11 @@ def stored_vectors(
 
         def read(index: int) -> Array:
             values = np.empty((heights[index], width), precision)
-            file.seek(ends[index])
-            file.readinto(values)  # type: ignore[attr-defined]
+            if sys.platform == "linux":  # forked workers share the file's position
+                os.preadv(file.fileno(), [values.data], ends[index])
+            else:
+                file.seek(ends[index])
+                file.readinto(values)
             return torch.from_numpy(values).float().numpy()  # several times as fast as NumPy's cast
 
         yield read

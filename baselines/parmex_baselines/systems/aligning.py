@@ -5,7 +5,7 @@ import random
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -19,14 +19,14 @@ from ..base import SENTENCE_WORDS, Index, System, as_sentences, passages
 from ..estimators import Array, Projection
 from ..features import unit
 from ..features.alignment import Match, Sentence
-from ..neural import Encoder, devices, stored_vectors, words_of
+from ..neural import Encoder, stored_vectors, words_of
+from .stored_texts import SENTENCES_IN_MEMORY, StoredTexts
 
 T = TypeVar("T")
 Pair = tuple[str, str]
 Aligner = Callable[[Sequence[Pair]], Iterator[Match]]
 CHARACTERS_AT_ONCE = 300_000  # of distinct sentences, whose word vectors then take about 80 MB
 SENTENCES_TO_WHITEN = 2_000
-SENTENCES_IN_MEMORY = 2_000
 
 
 def _blocks(groups: Sequence[Sequence[str]]) -> Iterator[Sequence[Sequence[str]]]:
@@ -122,8 +122,7 @@ class Aligning(System):
         pieces = dict.fromkeys(
             own for text in texts if passages.is_longer(text, limit) for own in passages.pieces(text)
         )
-        places, stored = {piece: place for place, piece in enumerate(pieces, len(texts))}, [*texts, *pieces]
-
+        stored = [*texts, *pieces]
         weights = dict[int, Array]()  # small enough to keep. A resumed job computes those that it lacks
 
         def summarised(start: int) -> Iterator[Array]:
@@ -137,24 +136,10 @@ class Aligning(System):
         with stored_vectors(summarised, heights, width, "float16", name) as rows:
             for index in range(len(texts)):
                 wholes[index], summaries[index] = rows(index)[-2:]
-            read = lru_cache(SENTENCES_IN_MEMORY)(lambda n: self._sentence(stored[n], rows(n)[:-1], weights.get(n)))
-            read_anew = lru_cache(SENTENCES_IN_MEMORY)(lambda piece: self._read([piece])[0])
-
-            def read_piece(piece: str) -> Sentence:
-                return read(places[piece]) if piece in places else read_anew(piece)
-
-            def judge(system: Aligning, first: Array, second: Array) -> Floats:
-                def whole(own: Array) -> Floats:
-                    return system._probabilities(map(Match.ordered, map(read, first[own]), map(read, second[own])))
-
-                def of_pieces(pieces1: list[str], pieces2: list[str]) -> Floats:
-                    return system._probabilities(map(Match.ordered, map(read_piece, pieces1), map(read_piece, pieces2)))
-
-                return system._judge([texts[i] for i in first], [texts[j] for j in second], whole, of_pieces)
-
-            def screen(first: Array, second: Array) -> Floats:
-                with devices.one_blas_thread():  # not for the inference model, whose BLAS may be the same
-                    return judge(cheap, first, second)
-
+            for place in range(len(stored) - len(weights)):
+                weights[place] = features.word_weights(words_of(stored[place]), self.idf)
+            held = StoredTexts(stored, lambda n: self._sentence(stored[n], rows(n)[:-1], weights[n]), self._read)
             cheap = self._cheapest()
-            yield Index(summaries, screen if cheap is self else partial(judge, self), screen, wholes)
+            screen, shared = held.screen(cheap, cheap._probabilities)
+            full = screen if cheap is self else held.judge(self, self._probabilities)
+            yield Index(summaries, full, screen, wholes, shared.on_all_cores)

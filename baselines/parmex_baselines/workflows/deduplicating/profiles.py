@@ -14,7 +14,7 @@ from ..searching import nearest
 
 NEIGHBOURS = 10
 WHOLE_SHARE = 0.3  # of a likeness, for the cosine of the whole sentences. The rest is their words'
-ROWS_AT_ONCE = 4096
+ROWS_AT_ONCE = 128  # few enough to stay in the cache
 
 
 def _links(rows: Array, neighbours: Array) -> Array:

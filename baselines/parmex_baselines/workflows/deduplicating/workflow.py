@@ -3,7 +3,7 @@
 import os
 import weakref
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from functools import partial
 from typing import Any
 
@@ -32,7 +32,8 @@ def _check(threshold: float) -> None:
 
 def _cut(sheet: Sheet, grouper: Grouper, threshold: float) -> Deduplicated:
     _check(threshold)
-    found = grouper.against(*sheet.sides, threshold) if sheet.others else grouper.within(threshold)
+    with grouper.on_all_cores() if len(sheet.first_rows) >= BULK else nullcontext():
+        found = grouper.against(*sheet.sides, threshold) if sheet.others else grouper.within(threshold)
     result = Deduplicated(*sheet.marked(found), threshold)
     result._cut = partial(_cut, sheet, grouper)
     return result
