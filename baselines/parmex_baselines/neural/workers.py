@@ -20,7 +20,7 @@ from ..base import Judge
 from ..estimators import Array
 
 logger = logging.getLogger("parmex")
-MOST_WORKERS = 3  # with more, 100,000 texts come close to 3 GB
+MOST_WORKERS = 3  # each takes memory, and the rest of a search is not shared
 FEWEST_PAIRS = 4  # for a worker. Fewer take longer to send than to judge
 
 _judge: Judge  # a worker's own
