@@ -1,5 +1,6 @@
 """A judge on several cores. Its work is Python, which threads cannot share."""
 
+import ctypes
 import gc
 import logging
 import multiprocessing
@@ -44,6 +45,12 @@ def _work(first: Array, second: Array) -> Floats:
     return _judge(first, second)
 
 
+def _release_freed_memory() -> None:
+    """glibc keeps what the encoder freed, and each process would make its own copy of the pages that it used again."""
+    with suppress(AttributeError):  # another C library
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def _count() -> int:
     """Workers are forked, so that they load nothing. That is only safe on Linux, and a daemon may have none."""
     can_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
@@ -73,6 +80,7 @@ class SharedJudge:
     def on_all_cores(self) -> Iterator[None]:
         self.workers = _count()
         if self.workers > 1:
+            _release_freed_memory()
             with suppress(OSError, NotImplementedError):  # some sandboxes have no semaphores
                 fork = multiprocessing.get_context("fork")
                 self.pool = ProcessPoolExecutor(self.workers, fork, _start, (self.for_worker(self.workers),))
