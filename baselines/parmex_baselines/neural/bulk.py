@@ -49,14 +49,14 @@ class IntegerLinear(nn.Module):
 
 
 class PackedLinear(nn.Module):
-    """In bf16, with the weights laid out once as oneDNN reads them, and GELU applied in the same pass."""
+    """With the weights laid out once as oneDNN reads them, and GELU applied in the same pass."""
 
-    def __init__(self, linear: nn.Linear, with_gelu: bool = False) -> None:
+    def __init__(self, linear: nn.Linear, dtype: torch.dtype, with_gelu: bool = False) -> None:
         super().__init__()
         self.weight = torch.ops.mkldnn._reorder_linear_weight(
-            linear.weight.detach().bfloat16(), TOKENS_IN_A_BATCH["cpu"]
+            linear.weight.detach().to(dtype), TOKENS_IN_A_BATCH["cpu"]
         )
-        self.bias = linear.bias.detach().bfloat16()
+        self.bias = linear.bias.detach().to(dtype)
         self.then: tuple[str, list[float], str] = ("gelu", [], "none") if with_gelu else ("none", [], "")
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
@@ -88,11 +88,11 @@ def _narrowed(model: Any, dtype: torch.dtype, in_integers: bool) -> Any:
     for layer in twin.encoder.layer:
         layer.attention.self = Attention(layer.attention.self)
         if not in_integers and model.config.hidden_act == "gelu":
-            layer.intermediate = PackedLinear(layer.intermediate.dense, with_gelu=True)
+            layer.intermediate = PackedLinear(layer.intermediate.dense, dtype, with_gelu=True)
     for parent in list(twin.encoder.modules()):
         for name, child in parent.named_children():
             if isinstance(child, nn.Linear):
-                setattr(parent, name, IntegerLinear(child, dtype) if in_integers else PackedLinear(child))
+                setattr(parent, name, (IntegerLinear if in_integers else PackedLinear)(child, dtype))
     twin.encoder.to(dtype)
     twin.embeddings.register_forward_hook(lambda _module, _inputs, states: states.to(dtype))
     twin.set_attn_implementation("eager")  # whose mask is one to add
