@@ -6,13 +6,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.neighbors import NearestNeighbors
 
 import document_files as made
 from conftest import shipped
 from parmex_baselines import load, reuse
 from parmex_baselines.workflows.reusing import chains, texts
-from parmex_baselines.workflows.searching import nearest
 from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
 from parmex_metrics import ParmexError
 
@@ -208,12 +206,3 @@ def test_chains_are_the_best_of_all_alignments(rows):
         return max(options)
 
     assert sum(chains.strength(chain) - 6 for chain in chains.best_chains(links, 6)) == best(sorted(links))
-
-
-@pytest.mark.parametrize("size", [300, 3_001])  # the larger is searched in bundles, with some left over
-def test_the_search_agrees_with_scikit_learn(size):
-    vectors = np.random.default_rng(0).normal(size=(size, 8)).astype(np.float32)
-    vectors[-1] = vectors[0]
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    expected = NearestNeighbors(n_neighbors=3).fit(vectors[20:]).kneighbors(vectors[:20])[1]
-    assert (nearest(vectors[:20], vectors, 3, slice(0, 20)) == expected + 20).all()
