@@ -19,7 +19,7 @@ from parmex_baselines.neural import SharedJudge
 torch.set_num_threads(2)
 shared = SharedJudge(numpy.add, lambda _: numpy.add)
 try:
-    with shared.on_all_cores():
+    with shared.with_workers():
         shared(numpy.arange(50), numpy.arange(50))
         time.sleep(1)
         print("ready", flush=True)
@@ -39,7 +39,7 @@ def two_cores_and_no_worker_left(monkeypatch):
 
 def judged(in_workers, here=np.add):
     shared = SharedJudge(here, lambda _: in_workers)
-    with shared.on_all_cores():
+    with shared.with_workers():
         return shared(FIRST, SECOND)
 
 

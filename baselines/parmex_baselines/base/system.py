@@ -38,7 +38,7 @@ class Index(NamedTuple):
     judge: Judge
     screen: Judge  # a cheaper one, where the system has any
     wholes: Array | None = None  # the encoder's own vectors, where `vectors` are made from the words'
-    on_all_cores: Callable[[], AbstractContextManager[None]] = nullcontext  # within it, `screen` may use them
+    with_workers: Callable[[], AbstractContextManager[None]] = nullcontext  # within it, `screen` may use several cores
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def _count() -> int:
 
 
 class SharedJudge:
-    """Within `on_all_cores`, workers share each call's pairs. A judge must run no model.
+    """Within `with_workers`, workers share each call's pairs. A judge must run no model.
 
     `for_worker` makes their judge from their number, so that they can divide a cache's room between them.
     """
@@ -77,7 +77,7 @@ class SharedJudge:
                 worker.join()
 
     @contextmanager
-    def on_all_cores(self) -> Iterator[None]:
+    def with_workers(self) -> Iterator[None]:
         self.workers = _count()
         if self.workers > 1:
             _release_freed_memory()

@@ -140,6 +140,5 @@ class Aligning(System):
                 weights[place] = features.word_weights(words_of(stored[place]), self.idf)
             held = StoredTexts(stored, lambda n: self._sentence(stored[n], rows(n)[:-1], weights[n]), self._read)
             cheap = self._cheapest()
-            screen, shared = held.screen(cheap, cheap._probabilities)
-            full = screen if cheap is self else held.judge(self, self._probabilities)
-            yield Index(summaries, full, screen, wholes, shared.on_all_cores)
+            screen, with_workers = held.screen(cheap)
+            yield Index(summaries, screen if cheap is self else held.judge(self), screen, wholes, with_workers)

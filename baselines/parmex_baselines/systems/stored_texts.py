@@ -1,22 +1,26 @@
 """Judging pairs of texts whose word vectors are stored, as a search asks for them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from parmex_metrics.core import Floats
 
-from ..base import Judge, System
+from ..base import Judge
 from ..estimators import Array
 from ..features.alignment import Match, Sentence
 from ..neural import SharedJudge, devices
 
+if TYPE_CHECKING:
+    from .aligning import Aligning
+
 SENTENCES_IN_MEMORY = 2_000
 PIECES_OF_A_TEXT = 4  # of one that is short enough to be judged whole
-Head = Callable[[Iterable[Match]], Floats]
 
 
-def _of_wholes(head: Head, read: Callable[[int], Sentence], first: Array, second: Array) -> Floats:
-    return head(map(Match.ordered, map(read, first), map(read, second)))
+def _of_wholes(system: "Aligning", read: Callable[[int], Sentence], first: Array, second: Array) -> Floats:
+    return system._probabilities(map(Match.ordered, map(read, first), map(read, second)))
 
 
 class StoredTexts:
@@ -29,31 +33,31 @@ class StoredTexts:
         self.load, self.read = load, lru_cache(SENTENCES_IN_MEMORY)(load)
         self.encode = lru_cache(SENTENCES_IN_MEMORY // PIECES_OF_A_TEXT)(encode)
 
-    def _of_pieces(self, head: Head, pieces1: list[str], pieces2: list[str]) -> Floats:
+    def _of_pieces(self, system: "Aligning", pieces1: list[str], pieces2: list[str]) -> Floats:
         """Those of a long text are stored. Those of a short one beside it are encoded now, together."""
         pieces = {*pieces1, *pieces2}
         read = {piece: self.read(self.places[piece]) for piece in pieces if piece in self.places}
         if new := tuple(sorted(pieces - read.keys())):
             read |= zip(new, self.encode(new))
-        return head(Match.ordered(read[one], read[other]) for one, other in zip(pieces1, pieces2))
+        return system._probabilities(Match.ordered(read[one], read[other]) for one, other in zip(pieces1, pieces2))
 
-    def _judge(self, system: System, head: Head, of_wholes: Judge, first: Array, second: Array) -> Floats:
+    def _judge(self, system: "Aligning", of_wholes: Judge, first: Array, second: Array) -> Floats:
         sides = [self.texts[i] for i in first], [self.texts[j] for j in second]
-        return system._judge(*sides, lambda own: of_wholes(first[own], second[own]), partial(self._of_pieces, head))
+        return system._judge(*sides, lambda own: of_wholes(first[own], second[own]), partial(self._of_pieces, system))
 
-    def judge(self, system: System, head: Head) -> Judge:
-        return partial(self._judge, system, head, partial(_of_wholes, head, self.read))
+    def judge(self, system: "Aligning") -> Judge:
+        return partial(self._judge, system, partial(_of_wholes, system, self.read))
 
-    def screen(self, system: System, head: Head) -> tuple[Judge, SharedJudge]:
-        """For a head that runs no model. With it comes what puts it on all the cores."""
+    def screen(self, system: "Aligning") -> tuple[Judge, Callable[[], AbstractContextManager[None]]]:
+        """For a system that runs no model on a pair. With it comes the context in which workers share its pairs."""
 
         def for_worker(workers: int) -> Judge:
-            return partial(_of_wholes, head, lru_cache(SENTENCES_IN_MEMORY // workers)(self.load))
+            return partial(_of_wholes, system, lru_cache(SENTENCES_IN_MEMORY // workers)(self.load))
 
-        shared = SharedJudge(partial(_of_wholes, head, self.read), for_worker)
+        shared = SharedJudge(partial(_of_wholes, system, self.read), for_worker)
 
         def screen(first: Array, second: Array) -> Floats:
             with devices.one_blas_thread():
-                return self._judge(system, head, shared, first, second)
+                return self._judge(system, shared, first, second)
 
-        return screen, shared
+        return screen, shared.with_workers

@@ -29,7 +29,7 @@ class Grouper:
     def __init__(self, index: Index, texts: Sequence[str]) -> None:
         self.profiles, self.screen = Profiles(index, texts), Verdicts(index.screen)
         self.judge = self.screen if index.judge is index.screen else Verdicts(index.judge)
-        self.on_all_cores = index.on_all_cores
+        self.with_workers = index.with_workers
         self._candidates: Array | None = None  # of `against`, for the next threshold
 
     def _verdicts(self, threshold: float, pairs: Iterable[Pair]) -> list[float]:

@@ -32,7 +32,7 @@ def _check(threshold: float) -> None:
 
 def _cut(sheet: Sheet, grouper: Grouper, threshold: float) -> Deduplicated:
     _check(threshold)
-    with grouper.on_all_cores() if len(sheet.first_rows) >= BULK else nullcontext():
+    with grouper.with_workers() if len(sheet.first_rows) >= BULK else nullcontext():
         found = grouper.against(*sheet.sides, threshold) if sheet.others else grouper.within(threshold)
     result = Deduplicated(*sheet.marked(found), threshold)
     result._cut = partial(_cut, sheet, grouper)
