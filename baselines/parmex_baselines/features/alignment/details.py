@@ -57,7 +57,7 @@ QUANTITY = re.compile(
 
 def unaccented(text: str) -> str:
     """With each letter still one character, so that places in it are places in the text."""
-    return unicodedata.normalize("NFC", spanish.unaccented(text))
+    return unicodedata.normalize("NFC", spanish.unaccented.__wrapped__(text))  # its cache is for words
 
 
 class Quantity(NamedTuple):
@@ -78,6 +78,9 @@ class Details(NamedTuple):
     calendar: list[str]
     symbols: list[str]
     questions: dict[str, str]  # from each kind to its words
+
+
+NO_DETAILS = Details([], [], [], {})  # most sentences share it, which keeps the cache small
 
 
 def _spelt_date(date: re.Match[str]) -> str:
@@ -104,12 +107,13 @@ def _details(sentence: str) -> Details:
     kinds = QUESTIONS if ANY_QUESTION.search(plain) else {}
     asked = {kind: re.search(rf"{ASKING}({words})\b", plain) for kind, words in kinds.items()}
     signs = SIGN.findall(re.sub(r"(?<![^\s(])[+\u2212](?=\d)|°", "", text))
-    return Details(
+    details = Details(
         list(map(_quantity, QUANTITY.finditer(text))) if DIGIT.search(text) else [],
         CALENDAR.findall(plain),
         [sign for sign in signs if unicodedata.category(sign) in ("Sm", "So")],
         {kind: text[slice(*found.span(1))] for kind, found in asked.items() if found},
     )
+    return details if any(details) else NO_DETAILS
 
 
 def differences(first: str, second: str) -> dict[str, tuple[list[str], list[str]]]:
