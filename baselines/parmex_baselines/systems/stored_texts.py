@@ -1,25 +1,32 @@
 """Judging pairs of texts whose word vectors are stored, as a search asks for them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from parmex_metrics.core import Floats
 
-from ..base import Judge
+from ..base import Judge, passages
 from ..estimators import Array
 from ..features.alignment import Match, Sentence
 from ..neural import SharedJudge, devices
-
-if TYPE_CHECKING:
-    from .aligning import Aligning
 
 SENTENCES_IN_MEMORY = 2_000
 PIECES_OF_A_TEXT = 4  # of one that is short enough to be judged whole
 
 
-def _of_wholes(system: "Aligning", read: Callable[[int], Sentence], first: Array, second: Array) -> Floats:
+class Judging(Protocol):
+    """What is needed of a system that aligns words."""
+
+    def _probabilities(self, matches: Iterable[Match]) -> Floats: ...
+
+    def _judge(
+        self, texts1: list[str], texts2: list[str], whole: Callable[[Array], Floats], of_pieces: passages.Scorer
+    ) -> Floats: ...
+
+
+def _of_wholes(system: Judging, read: Callable[[int], Sentence], first: Array, second: Array) -> Floats:
     return system._probabilities(map(Match.ordered, map(read, first), map(read, second)))
 
 
@@ -33,7 +40,7 @@ class StoredTexts:
         self.load, self.read = load, lru_cache(SENTENCES_IN_MEMORY)(load)
         self.encode = lru_cache(SENTENCES_IN_MEMORY // PIECES_OF_A_TEXT)(encode)
 
-    def _of_pieces(self, system: "Aligning", pieces1: list[str], pieces2: list[str]) -> Floats:
+    def _of_pieces(self, system: Judging, pieces1: list[str], pieces2: list[str]) -> Floats:
         """Those of a long text are stored. Those of a short one beside it are encoded now, together."""
         pieces = {*pieces1, *pieces2}
         read = {piece: self.read(self.places[piece]) for piece in pieces if piece in self.places}
@@ -41,14 +48,14 @@ class StoredTexts:
             read |= zip(new, self.encode(new))
         return system._probabilities(Match.ordered(read[one], read[other]) for one, other in zip(pieces1, pieces2))
 
-    def _judge(self, system: "Aligning", of_wholes: Judge, first: Array, second: Array) -> Floats:
+    def _judge(self, system: Judging, of_wholes: Judge, first: Array, second: Array) -> Floats:
         sides = [self.texts[i] for i in first], [self.texts[j] for j in second]
         return system._judge(*sides, lambda own: of_wholes(first[own], second[own]), partial(self._of_pieces, system))
 
-    def judge(self, system: "Aligning") -> Judge:
+    def judge(self, system: Judging) -> Judge:
         return partial(self._judge, system, partial(_of_wholes, system, self.read))
 
-    def screen(self, system: "Aligning") -> tuple[Judge, Callable[[], AbstractContextManager[None]]]:
+    def screen(self, system: Judging) -> tuple[Judge, Callable[[], AbstractContextManager[None]]]:
         """For a system that runs no model on a pair. With it comes the context in which workers share its pairs."""
 
         def for_worker(workers: int) -> Judge:
