@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import torch
 
-from parmex_baselines.neural import SharedJudge, stored_vectors
+from parmex_baselines.neural import SharedJudge, stored_vectors, workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked")
 FIRST, SECOND = np.arange(101), 1000 * np.arange(101)
@@ -45,6 +45,18 @@ def judged(in_workers, here=np.add):
 
 def test_workers_answer_in_order():
     assert (judged(np.add, here=np.subtract) == FIRST + SECOND).all()
+
+
+def test_new_workers_take_over_so_that_copied_memory_is_freed(monkeypatch):
+    monkeypatch.setattr(workers, "PAIRS_OF_A_POOL", 2 * len(FIRST))
+    shared, alive = SharedJudge(np.subtract, lambda _: np.add), []
+    others = set(multiprocessing.active_children())
+    with shared.with_workers():
+        for _ in range(5):
+            assert (shared(FIRST, SECOND) == FIRST + SECOND).all()
+            alive.append(set(multiprocessing.active_children()) - others)
+    assert alive[0] == alive[1] and alive[2] == alive[3]
+    assert list(map(len, alive)) == [2] * 5 and len(set().union(*alive)) == 6
 
 
 def test_the_pairs_of_a_killed_worker_are_judged_here(caplog):

@@ -23,6 +23,8 @@ from ..estimators import Array
 logger = logging.getLogger("parmex")
 MOST_WORKERS = 3  # each takes memory, and the rest of a search is not shared
 FEWEST_PAIRS = 4  # for a worker. Fewer take longer to send than to judge
+# A process copies each shared page that it writes to, and in time that is most of the heap. New workers share it again.
+PAIRS_OF_A_POOL = 20_000
 
 _judge: Judge  # a worker's own
 
@@ -64,8 +66,15 @@ class SharedJudge:
     """
 
     def __init__(self, judge: Judge, for_worker: Callable[[int], Judge]) -> None:
-        self.judge, self.for_worker, self.workers = judge, for_worker, 1
+        self.judge, self.for_worker, self.workers, self.pairs = judge, for_worker, 1, 0
         self.pool: ProcessPoolExecutor | None = None
+
+    def _open(self) -> None:
+        self.pairs = 0
+        _release_freed_memory()
+        with suppress(OSError, NotImplementedError):  # some sandboxes have no semaphores
+            fork = multiprocessing.get_context("fork")
+            self.pool = ProcessPoolExecutor(self.workers, fork, _start, (self.for_worker(self.workers),))
 
     def _close(self) -> None:
         pool, self.pool = self.pool, None
@@ -80,18 +89,19 @@ class SharedJudge:
     def with_workers(self) -> Iterator[None]:
         self.workers = _count()
         if self.workers > 1:
-            _release_freed_memory()
-            with suppress(OSError, NotImplementedError):  # some sandboxes have no semaphores
-                fork = multiprocessing.get_context("fork")
-                self.pool = ProcessPoolExecutor(self.workers, fork, _start, (self.for_worker(self.workers),))
+            self._open()
         try:
             yield
         finally:
             self._close()
 
     def __call__(self, first: Array, second: Array) -> Floats:
+        if self.pool and self.pairs >= PAIRS_OF_A_POOL:
+            self._close()
+            self._open()
         parts = min(self.workers, len(first) // FEWEST_PAIRS)
         if self.pool and parts > 1:
+            self.pairs += len(first)
             try:
                 found = self.pool.map(_work, np.array_split(first, parts), np.array_split(second, parts))
                 return np.concatenate(list(found))
