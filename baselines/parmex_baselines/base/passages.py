@@ -14,7 +14,7 @@ from parmex_metrics.core import Floats
 
 from .. import features
 
-__all__ = ["is_longer", "pieces"]
+__all__ = ["Scorer", "is_longer", "pieces"]
 
 WARNING = (
     "{name} was trained on sentences, so texts of over {limit} words are judged a sentence at a time. Their "

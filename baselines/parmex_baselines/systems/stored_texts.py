@@ -7,15 +7,13 @@ from typing import Protocol
 
 from parmex_metrics.core import Floats
 
-from ..base import Judge
+from ..base import Judge, passages
 from ..estimators import Array
 from ..features.alignment import Match, Sentence
 from ..neural import SharedJudge, devices
 
 SENTENCES_IN_MEMORY = 2_000
 PIECES_OF_A_TEXT = 4  # of one that is short enough to be judged whole
-
-TextJudge = Callable[[list[str], list[str]], Floats]
 
 
 class Judging(Protocol):
@@ -24,7 +22,7 @@ class Judging(Protocol):
     def _probabilities(self, matches: Iterable[Match]) -> Floats: ...
 
     def _judge(
-        self, texts1: list[str], texts2: list[str], whole: Callable[[Array], Floats], of_pieces: TextJudge
+        self, texts1: list[str], texts2: list[str], whole: Callable[[Array], Floats], of_pieces: passages.Scorer
     ) -> Floats: ...
 
 
