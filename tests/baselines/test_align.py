@@ -1,6 +1,7 @@
 import pickle
 import random
 import unicodedata
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -131,11 +132,26 @@ def test_numbers_are_read_however_they_are_written(text, values):
     assert spanish.numbers(text) == values
 
 
-def test_a_rounding_error_does_not_choose_between_tied_words(align):
-    first, second = align._read(["votaron 2/3 de los diputados", "votaron dos tercios de los diputados"])
-    links = set()
-    for seed in range(20):
-        match = Match(first, second)
-        match.cosines = match.cosines.round(4) + np.random.default_rng(seed).normal(0, 1e-7, match.cosines.shape)
-        links.add(tuple(match.links))
-    assert np.allclose(first.vectors[1], first.vectors[2], atol=1e-6) and len(links) == 1
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("votaron 2/3 de los diputados", "votaron dos tercios de los diputados"),
+        ("votaron 2/3 de los diputados", "lo votó 1/3 del Senado"),
+        ("añade 1/2 taza y 1/4 de cebolla", "añade media taza y un cuarto de cebolla"),
+    ],
+)
+def test_a_rounding_error_does_not_choose_between_the_words_of_one_token(pair, align):
+    def on_another_processor(sentence, rng):
+        return replace(sentence, vectors=(sentence.vectors + rng.normal(0, 3e-7, sentence.vectors.shape)).astype("f4"))
+
+    sentences, rng = align._read(pair), np.random.default_rng(0)
+    assert np.allclose(*sentences[0].vectors[1:3], atol=1e-6)
+    for order in (sentences, sentences[::-1]):
+        first, *others = (Match(*(on_another_processor(own, rng) for own in order)) for _ in range(100))
+        assert all(list(match.links) == list(first.links) for match in others)
+        assert all(match.similarity == pytest.approx(first.similarity, abs=1e-5) for match in others)
+
+
+def test_a_repeated_word_keeps_its_own_cosines(align):
+    first, second = align._read(["no " * 30 + "vino", "no vino"])
+    assert Match(first, second).cosines == pytest.approx(first.vectors @ second.vectors.T, abs=1e-6)

@@ -13,6 +13,7 @@ from . import spanish
 
 NEGATION_REACH = 2  # content words
 FULL_MATCH, NO_MATCH = 0.6, 0.2  # cosines above and below which a word is plainly found or plainly missing
+SAME_VECTOR = 1e-6  # a squared distance that only rounding errors stay under
 
 
 @lru_cache(maxsize=50_000)
@@ -57,6 +58,12 @@ class Sentence:
     def skeleton(self) -> list[str]:
         """The function words in their places."""
         return ["el" if w in spanish.ARTICLES else w if w in spanish.FUNCTION_WORDS else "" for w in self.plain]
+
+    @cached_property
+    def twins(self) -> list[int]:
+        """The words that share one token, and so one vector, with the word before: the 3 of "2/3"."""
+        steps = self.vectors[1:] - self.vectors[:-1]
+        return [i for i, step in enumerate(np.einsum("ij,ij->i", steps, steps).tolist(), 1) if step < SAME_VECTOR]
 
     @cached_property
     def summary(self) -> Array:
@@ -110,6 +117,11 @@ class Match:
     def __init__(self, first: Sentence, second: Sentence) -> None:
         self.first, self.second = first, second
         self.cosines = first.vectors @ second.vectors.T
+        # Twins tie exactly, or the processor's last bit would choose between them.
+        for i in first.twins:
+            self.cosines[i] = self.cosines[i - 1]
+        for j in second.twins:
+            self.cosines[:, j] = self.cosines[:, j - 1]
         self.best = self.cosines.max(axis=1), self.cosines.max(axis=0)
 
     @classmethod
@@ -136,7 +148,7 @@ class Match:
         rows, columns = self.first.content, self.second.content
         same = np.array(self.first.content_keys)[:, None] == np.array(self.second.content_keys)
         cosines = self.cosines.take(rows, 0).take(columns, 1)
-        # The words of one token, as in "2/3", tie. Rounding stops the processor's last bit from choosing between them.
+        # Whole numbers add up exactly, so twins still tie in the solver's sums.
         one, other = linear_sum_assignment(np.rint(1e5 * (cosines + 0.3 * same)), maximize=True)
         chosen = zip(one.tolist(), other.tolist(), cosines[one, other].tolist())
         return {(rows[i], columns[j]): cosine for i, j, cosine in chosen}
