@@ -29,6 +29,7 @@ from parmex_baselines.base import Index
 from parmex_baselines.neural import devices, workers
 from parmex_baselines.systems import aligning
 from parmex_baselines.workflows.deduplicating import estimate, workflow
+from parmex_dataset.benchmark import gastronomy, sources
 from parmex_dataset.tables import read_texts, write_table
 from parmex_metrics import ParmexError
 
@@ -87,6 +88,52 @@ def test_a_repeat_is_found_among_many_of_its_template(meaning):
     assert groups(dedupe(first + second, model=meaning, fast=True).table) == list(range(1, 26)) * 2
     both = [*first[1:], second[0]]
     assert dedupe(first[:1], both, model=meaning, fast=True).table["against_text"].tolist() == second[:1]
+
+
+class InACrowd(OnALine):
+    """A text names its group. All are on one subject, and the judge takes any two for repeats."""
+
+    def __init__(self, likeness, within):
+        super().__init__()
+        self.parts = np.sqrt([likeness, within - likeness, 1 - within])
+
+    def _score(self, first, second):
+        return np.where([a[0] == b[0] for a, b in zip(first, second)], 0.8, 0.7)
+
+    @contextmanager
+    def _indexed(self, sentences):
+        group = pd.get_dummies([text[0] for text in sentences]).to_numpy(float)
+        parts = np.ones((len(sentences), 1)), group, np.eye(len(sentences))
+        vectors = np.hstack([weight * part for weight, part in zip(self.parts, parts)]).astype(np.float32)
+        with System._indexed(self, sentences) as index:
+            yield Index(vectors, index.judge, index.judge, vectors)
+
+
+def test_a_lone_pair_must_stand_out_from_its_crowd():
+    system, first, second = InACrowd(0.55, 0.85), [f"{c} uno" for c in "abcdefghij"], [f"{c} dos" for c in "aklmnopqrs"]
+    assert dedupe(first + second, model=system).groups[["row", "kept_row"]].to_numpy().tolist() == [[11, 1]]
+    found = dedupe(first, second, model=system)
+    assert found.groups[["row", "kept_row", "probability"]].to_numpy().tolist() == [[1, 1, 0.8]]
+    assert found.cut(0.001).groups["row"].tolist() == list(range(1, 11)) and found.cut(1).groups.empty
+
+
+def test_a_crowd_of_repeats_is_one_group():
+    system, texts = InACrowd(0.3, 0.8), [f"a {letter}" for letter in "abcdefghijklmnopqrstuvwx"]
+    assert len(dedupe(texts, model=system).kept) == 1 and dedupe(texts[:12], texts[12:], model=system).kept.empty
+
+
+def test_lines_of_other_documents_on_a_subject_are_seldom_repeats(meaning, upstream):
+    documents = gastronomy.documents(sources.fetch(("gastronomy",))["gastronomy"])
+    own = [one.lines for one in documents if (one.topic, one.kind) == ("molecular_cuisine", "non_paraphrase")]
+    first, second = ([line for lines in side for line in lines] for side in (own[::2], own[1::2]))
+    # A few do define it alike. With no regard for the crowd, a quarter and a third of the rows are repeats.
+    assert len(dedupe(first + second, model=meaning, fast=True).groups) < 0.15 * len(first + second)
+    assert len(dedupe(first, second, model=meaning, fast=True).groups) < 0.2 * len(first)
+
+
+def test_one_group_and_one_empty_row_are_singular():
+    printed = " ".join(str(dedupe(["1", "1", ""], model=OnALine())).split())
+    assert "in 1 group, " in printed and "of which 1 is empty." in printed
 
 
 def test_another_threshold_encodes_nothing(meaning, monkeypatch):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from tqdm import tqdm
 from ...base import Index
 from ...estimators import Array
 from ..searching import Pair, Verdicts, nearest
+from . import crowds
 from .linking import Linker
 from .profiles import Profiles
 
@@ -57,7 +59,12 @@ class Grouper:
                     bar.update(same.sum())
         return found
 
-    def _match(self, candidates: list[tuple[int, list[int]]], threshold: float, found: Assignment) -> None:
+    def _match(self, searches: Iterable[tuple[Array, Array]], threshold: float, found: Assignment) -> None:
+        """Each search is some rows, with the candidates of each."""
+        candidates, crowding = list[tuple[int, list[int]]](), np.empty(len(self.profiles))
+        for rows, near in searches:
+            candidates += zip(rows.tolist(), near.tolist())
+            crowding[rows] = self.profiles.crowding(rows, near)
         for start in tqdm(range(0, len(candidates), TEXTS_AT_ONCE), "Matching", leave=False, disable=None):
             passed = self.screen.in_waves(candidates[start : start + TEXTS_AT_ONCE], WORTH_ASKING * threshold)
             screened = dict[int, list[int]]()
@@ -65,6 +72,9 @@ class Grouper:
                 screened.setdefault(row, []).append(other)
             # The careful judge is slow, so it stops at its first few refusals.
             accepted = self.judge.in_waves(screened.items(), threshold, CAREFUL_WAVE)
+            pairs = np.array(accepted, int).reshape(-1, 2)
+            bars = crowds.bars(threshold, self.profiles.likeness(pairs), crowding[pairs[:, 0]])
+            accepted = list(compress(accepted, bars <= self.judge(accepted)))
             for row, other in reversed(_likeliest_first(self.judge, accepted)):
                 found.kept[row], [found.probability[row]] = other, self.judge([(row, other)])
 
@@ -75,9 +85,8 @@ class Grouper:
         found.kept[others] = others
         if self._candidates is None:
             self._candidates = others[nearest(vectors[own], vectors[others], CANDIDATES)]
-        self._match(list(zip(own.tolist(), self._candidates.tolist())), threshold, found)
-        numbered = self.profiles.with_same_numbers(own[found.kept[own] < 0], others)
-        self._match([one for rows, near in numbered for one in zip(rows.tolist(), near.tolist())], threshold, found)
+        self._match([(own, self._candidates)], threshold, found)
+        self._match(self.profiles.with_same_numbers(own[found.kept[own] < 0], others), threshold, found)
         return found
 
 

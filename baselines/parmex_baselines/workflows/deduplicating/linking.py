@@ -11,7 +11,8 @@ from tqdm import tqdm
 
 from ...estimators import Array
 from ..searching import Pair
-from .profiles import NEIGHBOURS, Profiles
+from . import crowds
+from .profiles import NEIGHBOURS, Links, Profiles
 
 Judge = Callable[[Iterable[Pair]], list[float]]
 
@@ -132,28 +133,38 @@ class Linker:
         for row in other.members:
             self.cluster_of[row] = one
 
-    def _settle(self, batch: list[Proposal]) -> None:
+    def _lost_in_the_crowd(self, batch: list[Proposal], crowding: Array) -> tuple[list[Proposal], ...]:
+        """Those with too few witnesses whose closest pair does not stand out, and the rest."""
+        pairs = np.array([own.closest for own in batch], int).reshape(-1, 2)
+        bars = crowds.bars(self.threshold, self.profiles.likeness(pairs), crowding[pairs].mean(axis=1))
+        lost, rest = list[Proposal](), list[Proposal]()
+        for own, probability, bar in zip(batch, self.judge(own.closest for own in batch), bars.tolist()):
+            (lost if len(own.witnesses) < WITNESSES and probability < bar else rest).append(own)
+        return lost, rest
+
+    def _settle(self, batch: list[Proposal], crowding: Array) -> None:
         """The closest pair may differ in a number, and the furthest may be the two ends of a chain."""
         close, refused = self._split(batch, lambda own: [own.closest])
         for own, probability in zip(refused, self.judge(own.closest for own in refused)):
             if probability < PLAIN_NO * self.threshold:
                 own.one.barred.append(own.closest[1])
                 own.other.barred.append(own.closest[0])
+        lost, close = self._lost_in_the_crowd(close, crowding)
         # More hangs on the join of two groups than on one text's, so they need more witnesses.
         agreed, doubted = self._split(close, lambda own: own.witnesses[: min(own.one.state[1], own.other.state[1])])
         cleared, unproved = self._split(doubted, lambda own: own.witnesses)
-        for own in refused + unproved:
+        for own in refused + lost + unproved:
             _refuse(own.one, own.other)
         for own in agreed + cleared:
             self._join(own.one, own.other)
 
-    def _link(self, links: Array) -> None:
-        for batch in self._batches(links):
-            self._settle(batch)
+    def _link(self, links: Links) -> None:
+        for batch in self._batches(links.pairs):
+            self._settle(batch, links.crowding)
 
     def clusters(self) -> list[list[int]]:
         self._link(self.profiles.links)
-        for row in np.unique(self.profiles.links_by_numbers).tolist():
+        for row in np.unique(self.profiles.links_by_numbers.pairs).tolist():
             self.cluster_of[row].refusals.clear()  # they may have been for another number alone
         self._link(self.profiles.links_by_numbers)
         searched = set[Pair]()

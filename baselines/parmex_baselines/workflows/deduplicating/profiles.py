@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ...base import Index
 from ...estimators import Array
 from ...features import unit
 from ..searching import nearest
+from .crowds import CROWD, NO_CROWD
 
 NEIGHBOURS = 10
 WHOLE_SHARE = 0.3  # of a likeness, for the cosine of the whole sentences. The rest is their words'
@@ -21,6 +23,11 @@ def _links(rows: Array, neighbours: Array) -> Array:
     first, second = np.repeat(rows, neighbours.shape[1]), neighbours.ravel()
     keys = np.unique((np.minimum(first, second) << 32 | np.maximum(first, second))[first != second])
     return np.column_stack(np.divmod(keys, 1 << 32))
+
+
+class Links(NamedTuple):
+    pairs: Array
+    crowding: Array  # for each text, in the search that found them
 
 
 class Profiles:
@@ -46,10 +53,17 @@ class Profiles:
         own = self[rows]
         return min(rows) if len(rows) <= 2 else rows[np.argmax(own @ own.sum(axis=0))]
 
+    def crowding(self, rows: Array, neighbours: Array) -> Array:
+        """How like each row its further neighbours are. It takes enough of them, and an encoder's vectors."""
+        if self.wholes is None or neighbours.shape[1] < CROWD.stop:
+            return np.full(len(rows), NO_CROWD)
+        return np.mean([self.likeness(np.column_stack([rows, column])) for column in neighbours.T[CROWD]], axis=0)
+
     @cached_property
-    def links(self) -> Array:
+    def links(self) -> Links:
         """Each pair of texts in which one is among the other's nearest."""
-        return _links(np.arange(len(self)), nearest(self.words, self.words, NEIGHBOURS + 1))
+        rows, near = np.arange(len(self)), nearest(self.words, self.words, NEIGHBOURS + 1)
+        return Links(_links(rows, near), self.crowding(rows, near[:, 1:]))
 
     def with_same_numbers(self, own: Array, others: Array) -> Iterator[tuple[Array, Array]]:
         """Some of `own`, and the nearest of `others` that have their very digits.
@@ -66,12 +80,17 @@ class Profiles:
                 yield np.array(asking), np.array(among)[nearest(self.words[asking], self.words[among], NEIGHBOURS + 1)]
 
     @cached_property
-    def links_by_numbers(self) -> Array:
-        rows = np.arange(len(self))
-        return np.vstack([np.empty((0, 2), int), *(_links(*own) for own in self.with_same_numbers(rows, rows))])
+    def links_by_numbers(self) -> Links:
+        """Here, the same words about other numbers are no crowd."""
+        pairs, crowding = [np.empty((0, 2), int)], np.full(len(self), NO_CROWD)
+        for rows, near in self.with_same_numbers(np.arange(len(self)), np.arange(len(self))):
+            pairs.append(_links(rows, near))
+            crowding[rows] = self.crowding(rows, near[:, 1:])
+        return Links(np.vstack(pairs), crowding)
 
-    def links_between(self, groups: Sequence[list[int]], asking: list[int]) -> Array:
+    def links_between(self, groups: Sequence[list[int]], asking: list[int]) -> Links:
         """Like `links`, for some groups among all, each of which is named by its first text."""
         centres = unit(np.array([self.words[rows].sum(axis=0) for rows in groups]))
         names = np.array([rows[0] for rows in groups])
-        return _links(names[asking], names[nearest(centres[asking], centres, NEIGHBOURS + 1)])
+        near = names[nearest(centres[asking], centres, NEIGHBOURS + 1)]
+        return Links(_links(names[asking], near), self.links.crowding)

@@ -52,11 +52,13 @@ class Deduplicated:
 
     def __str__(self) -> str:
         repeats, empty = self.groups.groupby("group"), int(self.table["group"].isna().sum())
+        groups = "1 group" if repeats.ngroups == 1 else f"{repeats.ngroups:,} groups"
         counts = (
-            f"Rows: {len(self.table):,}. Repeats: {len(self.groups):,}, in {repeats.ngroups:,} groups, at a threshold "
+            f"Rows: {len(self.table):,}. Repeats: {len(self.groups):,}, in {groups}, at a threshold "
             f"of {self.threshold:g}. Kept: {len(self.table) - len(self.groups):,}"
         )
-        blocks: list[layout.Block] = [counts + (f", of which {empty:,} are empty." if empty else ".")]
+        empties = f", of which {empty:,} {'is' if empty == 1 else 'are'} empty" if empty else ""
+        blocks: list[layout.Block] = [f"{counts}{empties}."]
         weakest = self.groups.sort_values("probability", kind="stable").drop_duplicates("group").set_index("group")
         sizes = repeats.size().nlargest(SHOWN).items()
         if rows := [[str(group), _short(weakest.at[group, "kept_text"]), f"{size:,}"] for group, size in sizes]:

@@ -21,7 +21,7 @@ from .grouping import Grouper
 from .result import Deduplicated
 from .rows import Sheet, as_rows, other_rows
 
-THRESHOLD = 0.5  # chosen on searches, by `benchmarks/dedupe.py tune`. A group needs several pairs to reach it
+THRESHOLD = 0.5  # chosen on searches, by `benchmarks/dedupe.py tune`. A pair needs witnesses, or to stand out
 BULK = 2_000  # distinct texts
 
 
