@@ -52,7 +52,7 @@ def write_metric(root: Path, owner: str) -> None:
 
 
 def model_folder(model: files.StrPath) -> Path:
-    folder = registry.SHIPPED.get(str(model), Path(model)) if registry.is_ours(model) else Path(model)
+    folder = registry.SHIPPED.get(model, Path(model)) if isinstance(model, str) else Path(model)
     if not (folder / MANIFEST).is_file():
         raise ParmexError(f"{model} is not a saved system: it has no {MANIFEST}. Make one with `parmex train`.")
     return folder

@@ -11,7 +11,7 @@ from conftest import ROOT
 PACKAGES = {
     "metrics/parmex_metrics": "version core trainer parmex_metrics support report",
     "parmex_dataset": "documents tables construction benchmark builder catalog checks scoring",
-    "baselines/parmex_baselines": "estimators features base neural systems workflows compat",
+    "baselines/parmex_baselines": "estimators features base neural systems workflows",
     "parmex_hub": "",
     "parmex_cli": "",
 }

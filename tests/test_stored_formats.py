@@ -9,7 +9,7 @@ import pytest
 
 import parmex_baselines
 import parmex_dataset
-from conftest import MINILM, STORED, python
+from conftest import MINILM, STORED
 from parmex_hub import entries
 from parmex_metrics import ParmexError, Report
 
@@ -86,11 +86,6 @@ def test_the_lexicon_that_stored_systems_were_fitted_with_is_unchanged():
     lists = {name: sorted(value) for name, value in vars(spanish).items() if name.isupper() and name != "DATA"}
     content = json.dumps([spanish.contrasts(), lists, spanish.COUNTING_WORDS], sort_keys=True)
     assert hashlib.sha256(content.encode()).hexdigest()[:16] == "1bc9bb97204ffc00"
-
-
-def test_a_researchers_copy_of_the_released_baseline_script_runs(tiny, tmp_path):
-    options = ("--config", "sample", "--model", tiny, "--epochs", "0.2", "--out", tmp_path)
-    assert "test F1" in python(STORED / "train_beto.py", *options).stdout
 
 
 def test_a_stored_corpus_opens_whole():

@@ -3,6 +3,7 @@
 import json
 import shutil
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -163,15 +164,11 @@ def test_fast_is_refused_by_a_system_that_has_no_such_mode(parmex, lexical):
     assert "only for meaning and rewrite" in parmex("compare", lexical, "a", "b", "--fast", code=2).err
 
 
-def test_a_users_own_model_of_that_name_comes_first(lexical, tmp_path, monkeypatch, caplog):
+def test_a_name_is_the_shipped_system_and_a_path_is_a_folder(lexical, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "meaning").mkdir()
     shutil.copytree(lexical, tmp_path / "rewrite")
-    assert [parmex_baselines.load(name).name for name in ("meaning", "rewrite")] == ["meaning", "lexical"]
-    assert "folder of that name" in caplog.text
-    assert [read_manifest(model_folder(name))["system"] for name in ("meaning", "rewrite")] == ["meaning", "lexical"]
-    scores = [parmex_baselines.run({"it": model}, config="sample").systems["it"] for model in ("rewrite", lexical)]
-    assert scores[0] == scores[1] and scores[0]["f1"] > 0
+    for model, expected in (("rewrite", "rewrite"), ("./rewrite", "lexical"), (Path("rewrite"), "lexical")):
+        assert parmex_baselines.load(model).name == read_manifest(model_folder(model))["system"] == expected
 
 
 def test_a_users_column_called_source_does_not_weigh_the_pairs(sample, monkeypatch):

@@ -1,16 +1,15 @@
 """The systems by name. A system's module is imported only when it is asked for."""
 
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from parmex_metrics import ParmexError
 from parmex_metrics.support import extras
 
-from .storage import MANIFEST, SHIPPED
+from .storage import SHIPPED
 from .system import System
 
-__all__ = ["SHIPPED", "SYSTEMS", "create", "is_ours", "system_class"]
+__all__ = ["SHIPPED", "SYSTEMS", "create", "system_class"]
 
 # name: (module and class, the extras that it needs)
 SYSTEMS = {
@@ -27,14 +26,6 @@ SYSTEMS = {
     "frscic": ("teams.frscic.Frscic", ("neural", "spacy")),
     "uc3m": ("teams.uc3m.Uc3m", ("neural",)),
 }
-
-
-def is_ours(model: object) -> bool:
-    """Whether it names one of our systems. Two names came late, so a user's model in a folder of theirs comes first."""
-    if not isinstance(model, str) or model not in SYSTEMS:
-        return False
-    own_files = (Path(model, name).is_file() for name in (MANIFEST, "config.json", "modules.json"))
-    return model not in ("meaning", "rewrite") or not any(own_files)
 
 
 def system_class(name: str) -> type[System]:

@@ -49,12 +49,11 @@ def saved_system(folder: Path, device: str | None = None) -> System:
     return registry.system_class(read_manifest(folder)["system"]).load(folder, device=device)
 
 
-def saved_folder(model: str, errors: list[Exception] | None = None) -> Path | None:
+def saved_folder(model: files.StrPath, errors: list[Exception] | None = None) -> Path | None:
     """Where a system that parmex ships or saved stands on this machine, downloaded if need be."""
-    if model in registry.SHIPPED:
-        if registry.is_ours(model):
-            return registry.SHIPPED[model]
-        logger.warning(f"{model} is read from the folder of that name here. It is not the {model} that parmex ships.")
+    if isinstance(model, str) and model in registry.SHIPPED:
+        return registry.SHIPPED[model]
+    model = os.fspath(model)
     if model in registry.SYSTEMS and not Path(model).is_dir():
         raise ParmexError(f"{model} must be trained first: parmex train {model} --out runs/{model}")
     if not _file(model, MANIFEST, [] if errors is None else errors):
@@ -63,10 +62,11 @@ def saved_folder(model: str, errors: list[Exception] | None = None) -> Path | No
     return Path(model if Path(model).is_dir() else huggingface_hub.snapshot_download(model, allow_patterns=wanted))
 
 
-def _open(model: str, device: str | None, positive_label: str | None) -> System:
+def _open(model: files.StrPath, device: str | None, positive_label: str | None) -> System:
     errors: list[Exception] = []
     if folder := saved_folder(model, errors):
         return saved_system(folder, device)
+    model = os.fspath(model)
     config, modules = _file(model, "config.json", errors), _file(model, "modules.json", errors)
     if not config and not modules:
         raise _not_found(model, errors)
@@ -108,7 +108,7 @@ def load(
     if isinstance(model, System):
         system = model
     else:
-        system = external.Function(model) if callable(model) else _open(os.fspath(model), device, positive_label)
+        system = external.Function(model) if callable(model) else _open(model, device, positive_label)
         system.device = device
     if positive_label is not None and (system is model or not isinstance(system, external.PairClassifier)):
         logger.warning(UNUSED_LABEL.format(name=model if isinstance(model, (str, os.PathLike)) else "this system"))

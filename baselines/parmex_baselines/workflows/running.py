@@ -67,7 +67,7 @@ def _untrained(
     """The systems named from the registry, each with those of the settings that it has."""
     systems, used = {}, {"seed"}
     for name, model in models.items():
-        if isinstance(model, str) and registry.is_ours(model) and not _runs_as_shipped(model, data):
+        if isinstance(model, str) and model in registry.SYSTEMS and not _runs_as_shipped(model, data):
             own = {
                 key: value for key, value in settings.items() if key in registry.system_class(model).Settings.names()
             }

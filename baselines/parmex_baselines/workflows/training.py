@@ -1,6 +1,5 @@
 """Training a system on a corpus or a file, scoring it, and saving it with its card."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -54,7 +53,7 @@ class _Start:
 
     @classmethod
     def of(cls, model: files.StrPath, system: str | None, device: str | None, settings: Mapping[str, Any]) -> Self:
-        folder = saved_folder(os.fspath(model))
+        folder = saved_folder(model)
         if folder is None:
             raise ParmexError(
                 f"{model} is not a system that parmex saved or ships. To fine-tune another model, give it as --model."

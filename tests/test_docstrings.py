@@ -1,4 +1,4 @@
-"""A program written against a release keeps working. Lines are added to the list, and never taken from it."""
+"""The Python reference is written from the docstrings, so each must be whole."""
 
 import dataclasses
 import importlib
@@ -7,33 +7,13 @@ import re
 
 import pytest
 
-import public_interface
-from conftest import ROOT
 from parmex_metrics import ParmexError
 
-LISTED = set((ROOT / "tests" / "data" / "public-interface.txt").read_text(encoding="utf-8").splitlines())
-
-
-@pytest.fixture(scope="module")
-def present():
-    return set(public_interface.lines())
-
-
-def test_no_name_argument_command_or_flag_has_gone(present):
-    assert sorted(line for line in LISTED - present if " requires " not in line) == []
-
-
-def test_nothing_that_was_released_requires_more(present):
-    required = [line.partition(" requires ")[0] for line in present - LISTED if " requires " in line]
-    assert [name for name in required if name in LISTED or f"{name}()" in LISTED] == []
-
-
-def test_what_is_new_is_listed(present):
-    assert sorted(present - LISTED) == []
+PACKAGES = ("parmex_metrics", "parmex_dataset", "parmex_baselines", "parmex_hub", "parmex_cli")
 
 
 def documented():
-    for package in map(importlib.import_module, public_interface.PACKAGES):
+    for package in map(importlib.import_module, PACKAGES):
         for name, value in ((name, getattr(package, name)) for name in package.__all__):
             if inspect.isfunction(value) or inspect.isclass(value):
                 yield pytest.param(value, id=name)

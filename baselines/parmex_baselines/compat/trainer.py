@@ -1,3 +1,0 @@
-from parmex_baselines.neural.trainer import last_whole_checkpoint
-
-__all__ = ["last_whole_checkpoint"]
