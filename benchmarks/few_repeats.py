@@ -13,7 +13,7 @@ from detectors import show
 from measuring import MINILM, processor
 from mining import gastronomy_lines
 from parmex_dataset.benchmark import gastronomy, sources
-from parmex_dataset.documents.normalisation import identity
+from parmex_files.text import identity
 
 THRESHOLDS = (0.3, 0.5, 0.7)
 

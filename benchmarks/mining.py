@@ -13,7 +13,7 @@ from parmex_baselines import features
 from parmex_dataset import catalog
 from parmex_dataset.benchmark import gastronomy, sources
 from parmex_dataset.construction import pairing
-from parmex_dataset.documents.normalisation import identity
+from parmex_files.text import identity
 
 
 def gastronomy_lines(unseen=True):

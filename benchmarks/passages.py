@@ -8,7 +8,7 @@ import numpy as np
 import parmex_baselines
 import parmex_dataset
 from parmex_baselines.base import passages
-from parmex_dataset.documents import normalise, words
+from parmex_files.text import normalise, words
 
 PAIRS = 28
 

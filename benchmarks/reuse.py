@@ -20,7 +20,8 @@ from parmex_baselines.estimators import Logistic
 from parmex_baselines.workflows.reusing import asides, matching, texts
 from parmex_dataset import catalog
 from parmex_dataset.benchmark import gastronomy, sources
-from parmex_dataset.documents import File, normalise
+from parmex_files.documents import File
+from parmex_files.text import normalise
 
 DESIGN_TOPICS = ("sushi", "tequila", "vegan_food")
 FLAGGED = 0.3  # the share of a document's words

@@ -11,7 +11,7 @@ from pathlib import Path
 import parmex_baselines
 import parmex_dataset
 from measuring import MINILM, alone, processor, seconds
-from parmex_dataset.documents import read_sentences
+from parmex_files.documents import read_sentences
 
 WORDS = 1_500
 

@@ -36,7 +36,7 @@ def _show(report: Report, format: str, label: str | None, plot: str | None, brie
 
 
 def _check_tables(outputs: list[str | None], inputs: list[str | None]) -> None:
-    from parmex_dataset import tables
+    from parmex_files import tables
 
     named = [path for path in outputs if path]
     if len({Path(path).resolve() for path in named}) < len(named):

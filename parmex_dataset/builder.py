@@ -8,20 +8,22 @@ from typing import Any
 
 import datasets
 
-from . import benchmark
+from parmex_files import text
+
+from . import benchmark, construction
 from .benchmark import CONFIGS
 from .construction.pairing import Row
 
 __all__ = ["CACHE_NAME", "Parmex"]
 
 CACHE_NAME = "parmex_builder"
-RULES = ("benchmark", "construction", "documents")  # the subpackages whose code decides the rows
+RULES = (benchmark, construction, text)  # the subpackages whose code decides the rows
 
 
 @cache
 def _fingerprint() -> str:
     """A hash of the sources and the rules. Without it, `datasets` would serve an outdated cache."""
-    code = sorted(path for folder in RULES for path in Path(__file__).with_name(folder).glob("*.py"))
+    code = [path for package in RULES for path in sorted(Path(package.__path__[0]).glob("*.py"))]
     data = sorted(path for path in benchmark.DATA.rglob("*") if path.is_file())
     return hashlib.sha256(b"".join(path.read_bytes() for path in code + data)).hexdigest()[:16]
 

@@ -17,7 +17,7 @@ from parmex_baselines.base.registry import SYSTEMS
 from parmex_dataset import catalog
 from parmex_dataset.benchmark import CONFIGS
 from parmex_dataset.scoring import read_predictions
-from parmex_dataset.tables import listed, plain
+from parmex_files.tables import listed, plain
 from parmex_metrics import ParmexError, Predictions, __version__
 from parmex_metrics.report import published, revision
 from parmex_metrics.support import escaping, files

@@ -12,7 +12,7 @@ import pandas as pd
 
 from parmex_dataset import write_table
 from parmex_dataset.benchmark import CONFIGS
-from parmex_dataset.tables import mark_as_utf8
+from parmex_files.tables import mark_as_utf8
 from parmex_metrics import __version__
 from parmex_metrics.support import files
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from huggingface_hub import CommitOperationAdd
 
-from parmex_dataset.tables import listed
+from parmex_files.tables import listed
 from parmex_metrics import ParmexError, Report, core
 from parmex_metrics.support import files
 

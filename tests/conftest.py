@@ -137,7 +137,7 @@ def tiny(tmp_path_factory, sample):
     """A BERT of two narrow layers, with random weights and the sample's words as its vocabulary."""
     import transformers
 
-    from parmex_dataset.documents.normalisation import normalise, words
+    from parmex_files.text import normalise, words
 
     folder = tmp_path_factory.mktemp("models") / "tiny-bert"
     known = {
@@ -261,5 +261,6 @@ def free_port():
 
 # Python that cannot import our packages, as on a machine without them.
 WITHOUT_PARMEX = (
-    "import sys; sys.modules.update(dict.fromkeys(['parmex_dataset', 'parmex_metrics', 'parmex_baselines']))\n"
+    "import sys\n"
+    "sys.modules.update(dict.fromkeys(['parmex_files', 'parmex_dataset', 'parmex_metrics', 'parmex_baselines']))\n"
 )

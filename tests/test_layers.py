@@ -10,7 +10,8 @@ from conftest import ROOT
 # From the bottom up, as in docs/architecture.md. A package that lists no layers is one layer.
 PACKAGES = {
     "metrics/parmex_metrics": "version core trainer parmex_metrics support report",
-    "parmex_dataset": "documents tables construction benchmark builder catalog checks scoring",
+    "parmex_files": "text documents tables",
+    "parmex_dataset": "construction benchmark builder catalog checks scoring",
     "baselines/parmex_baselines": "estimators features base neural systems workflows",
     "parmex_hub": "",
     "parmex_cli": "",

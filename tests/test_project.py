@@ -4,7 +4,14 @@ import zipfile
 
 from conftest import ROOT, python
 
-PACKAGES = ["metrics/parmex_metrics", "parmex_dataset", "baselines/parmex_baselines", "parmex_hub", "parmex_cli"]
+PACKAGES = [
+    "metrics/parmex_metrics",
+    "parmex_files",
+    "parmex_dataset",
+    "baselines/parmex_baselines",
+    "parmex_hub",
+    "parmex_cli",
+]
 
 
 def test_help_imports_nothing_heavy():

@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from parmex_files.text import read_lines
 from parmex_metrics.core import LEVELS
 
 from ..construction import read_links
 from ..construction.pairing import Rewrite, Topic
-from ..documents import read_lines
 from .sources import DATA, Files
 
 TOPICS = {

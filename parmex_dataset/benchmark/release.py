@@ -5,8 +5,9 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
+from parmex_files.text import normalise
+
 from ..construction.pairing import Row, Splits
-from ..documents import normalise
 from . import gastronomy
 from .sources import Files
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import datasets
 
+from parmex_files.tables import NAMES, SENTENCES, Table, as_label, listed, sentence
+from parmex_files.text import is_blank
 from parmex_metrics import ParmexError
 from parmex_metrics.support import failures
 
 from ..benchmark import PAIR_FEATURES
-from ..documents import is_blank
-from ..tables import NAMES, SENTENCES, Table, as_label, listed, sentence
 
 logger = logging.getLogger("parmex")
 SPLIT_NAMES = {"dev": "validation", "val": "validation", "valid": "validation"}

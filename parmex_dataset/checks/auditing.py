@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parmex_files.tables import read_pairs
+from parmex_files.text import identity
 from parmex_metrics import ParmexError
 from parmex_metrics.report import sections
 from parmex_metrics.support import layout
@@ -17,8 +19,6 @@ from parmex_metrics.support.files import StrPath
 
 from .. import catalog
 from ..benchmark import CONFIGS
-from ..documents import identity
-from ..tables import read_pairs
 from .shortcuts import Shortcut, try_shortcuts
 
 EXAMPLES = 3

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from parmex_files.text import MAX_SENTENCE_CHARACTERS, composed_name, document_bytes, numbered_lines, visible_entries
 from parmex_metrics import ParmexError
 from parmex_metrics.core import LEVELS, MAX_TOPICS
 
-from ..documents import MAX_SENTENCE_CHARACTERS, composed_name, document_bytes, numbered_lines, visible_entries
 from .pairing import Rewrite, Topic
 
 ALIGNMENT_SUFFIXES = (".align", ".align.txt")  # Notepad adds the second ending unasked

@@ -10,11 +10,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 from sklearn.model_selection import StratifiedGroupKFold
 
+from parmex_files.text import identity
 from parmex_metrics import ParmexError, core
 from parmex_metrics.core import Integers, Labels
 from parmex_metrics.report import as_frame, related_groups
-
-from ..documents import identity
 
 LARGEST_WHOLE = 1.5  # in folds. Cutting a web of sentences loses the negatives that cross the cut
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from ..documents import normalise
+from parmex_files.text import normalise
+
 from .pairing import Topic
 
 # The gastronomy corpus's known faults are all above 0.5, and only six of its other lines pass this margin.

@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate, islice
 from typing import Any, TypeVar
 
+from parmex_files.text import identity
 from parmex_metrics import ParmexError
-
-from ..documents import identity
 
 __all__ = [
     "SPLITS",

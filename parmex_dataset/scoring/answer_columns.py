@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from parmex_files.tables import NAMES, SENTENCES, Table, as_label, as_number, as_text, listed, plain
 from parmex_metrics import ParmexError
 from parmex_metrics.core import THRESHOLD, Floats, Labels
-
-from ..tables import NAMES, SENTENCES, Table, as_label, as_number, as_text, listed, plain
 
 logger = logging.getLogger("parmex")
 GOLD_NAMES = set(NAMES["label"].split())

@@ -7,12 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parmex_metrics import ParmexError, Predictions
-from parmex_metrics.support.files import StrPath
-
-from ..benchmark import UNUSED_VALIDATION_IDS, VALIDATION_IDS
-from ..documents import identity
-from ..tables import (
+from parmex_files.tables import (
     SENTENCES,
     Table,
     as_id,
@@ -27,6 +22,11 @@ from ..tables import (
     sentence,
     unknown_label,
 )
+from parmex_files.text import identity
+from parmex_metrics import ParmexError, Predictions
+from parmex_metrics.support.files import StrPath
+
+from ..benchmark import UNUSED_VALIDATION_IDS, VALIDATION_IDS
 from .answer_columns import UNNAMED, Rivals
 
 SURPLUS_ROWS = 10_000  # enough to name the extra ids of a wrong split, without reading a huge file to its end

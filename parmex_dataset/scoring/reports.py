@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from parmex_files.tables import columns_named_with, read_gold
 from parmex_metrics import ParmexError, Predictions, Report
 from parmex_metrics.report import RESAMPLES
 from parmex_metrics.support.files import StrPath
 
 from .. import catalog
-from ..tables import columns_named_with, read_gold
 from .prediction_files import read_predictions
 
 

@@ -14,7 +14,7 @@ from parmex_baselines import features
 from parmex_baselines.features.alignment import Match, spanish
 from parmex_baselines.systems.align import edits
 from parmex_dataset import catalog
-from parmex_dataset.documents.normalisation import identity
+from parmex_files.text import identity
 from parmex_hub import entries
 from parmex_metrics import core
 

@@ -30,7 +30,7 @@ from parmex_baselines.neural import devices, workers
 from parmex_baselines.systems import aligning
 from parmex_baselines.workflows.deduplicating import estimate, workflow
 from parmex_dataset.benchmark import gastronomy, sources
-from parmex_dataset.tables import read_texts, write_table
+from parmex_files.tables import read_texts, write_table
 from parmex_metrics import ParmexError
 
 FAQ = [

@@ -16,7 +16,7 @@ from parmex_baselines import features
 from parmex_baselines.base import PINNED, read_manifest, registry
 from parmex_baselines.systems.cascade import examples, system
 from parmex_dataset import catalog
-from parmex_dataset.documents import identity
+from parmex_files.text import identity
 from parmex_hub import entries
 from parmex_hub.repositories import model_folder
 from parmex_metrics.support import files

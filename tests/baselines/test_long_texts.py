@@ -10,7 +10,7 @@ import parmex_baselines
 from conftest import STORED
 from parmex_baselines.base import passages
 from parmex_dataset.benchmark import DATA
-from parmex_dataset.documents import words
+from parmex_files.text import words
 
 pytestmark = pytest.mark.usefixtures("one_minilm")
 TOPICS = sorted(path for path in (DATA / "sample").iterdir() if path.is_dir())

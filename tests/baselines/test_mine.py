@@ -6,7 +6,7 @@ import pytest
 from parmex_baselines import mine
 from parmex_baselines.workflows import searching
 from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
-from parmex_dataset.documents.sentences import read_sentences
+from parmex_files.documents.sentences import read_sentences
 from parmex_metrics import ParmexError
 
 TOPICS = sorted(path for path in SAMPLE_DOCUMENTS.iterdir() if path.is_dir())
@@ -88,7 +88,7 @@ def test_a_file_that_is_not_text_is_named_and_the_rest_are_read(tmp_path, caplog
 
 @pytest.mark.parametrize("prose", [False, True])
 def test_the_limit_on_sentences_is_met_before_the_rest_is_read(tmp_path, monkeypatch, prose):
-    monkeypatch.setattr("parmex_dataset.documents.sentences.MAX_SENTENCES", 100)
+    monkeypatch.setattr("parmex_files.documents.sentences.MAX_SENTENCES", 100)
     (tmp_path / "a.txt").write_text("Una frase corta.\n" * 5_000 + "a" * 30_000)
     with pytest.raises(ParmexError, match="limit of 100 sentences"):
         read_sentences(tmp_path / "a.txt", prose)

@@ -19,7 +19,7 @@ from parmex_baselines.base.system import Context
 from parmex_baselines.features import linguistics
 from parmex_baselines.systems.cascade import examples
 from parmex_baselines.systems.teams.adversarial import UNLABELLED, Adversarial
-from parmex_dataset.documents.normalisation import identity
+from parmex_files.text import identity
 from parmex_metrics import ParmexError
 from parmex_metrics.support import extras
 

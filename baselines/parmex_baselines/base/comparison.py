@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from parmex_dataset.documents import words
+from parmex_files.text import words
 from parmex_metrics.core import THRESHOLD
 from parmex_metrics.support import layout
 

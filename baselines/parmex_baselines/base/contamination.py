@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from parmex_dataset.documents import identity
+from parmex_files.text import identity
 
 __all__ = ["count_seen", "warnings"]
 

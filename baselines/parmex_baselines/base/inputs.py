@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from parmex_dataset.documents import MAX_SENTENCE_CHARACTERS, normalise, tidy
+from parmex_files.text import MAX_SENTENCE_CHARACTERS, normalise, tidy
 from parmex_metrics import ParmexError, core
 from parmex_metrics.report import as_frame
 

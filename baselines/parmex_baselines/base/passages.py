@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from parmex_dataset.documents import words
+from parmex_files.text import words
 from parmex_metrics.core import Floats
 
 from .. import features

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from parmex_dataset.benchmark import CONFIGS
-from parmex_dataset.documents import NORMALISATION, identity, normalise
+from parmex_files.text import NORMALISATION, identity, normalise
 from parmex_metrics import ParmexError, __version__
 from parmex_metrics.core import THRESHOLD, Floats, check_share
 from parmex_metrics.report import as_frame, revision

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from parmex_dataset.documents import words
+from parmex_files.text import words
 from parmex_metrics.core import Floats
 
 from ..estimators import Array, Idf

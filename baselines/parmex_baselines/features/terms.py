@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.utils import murmurhash3_32
 
-from parmex_dataset.documents import words
+from parmex_files.text import words
 from parmex_metrics.core import Floats
 
 from ..estimators import Array, Idf

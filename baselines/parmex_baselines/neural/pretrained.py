@@ -11,7 +11,7 @@ import huggingface_hub
 import transformers
 from tokenizers import Regex, normalizers
 
-from parmex_dataset.documents import INVISIBLE
+from parmex_files.text import INVISIBLE
 from parmex_metrics import ParmexError
 from parmex_metrics.support import failures, files
 

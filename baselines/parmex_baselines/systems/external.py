@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parmex_dataset.tables import as_label
+from parmex_files.tables import as_label
 from parmex_metrics import ParmexError, core
 from parmex_metrics.core import Floats
 

@@ -13,7 +13,7 @@ from typing import Any, Self
 import pandas as pd
 
 from parmex_dataset import catalog
-from parmex_dataset.documents import identity
+from parmex_files.text import identity
 from parmex_metrics import ParmexError, Predictions, Report
 from parmex_metrics.core import THRESHOLD
 from parmex_metrics.report import revision

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from parmex_dataset.documents import normalise, read_sentences, sentences_in
+from parmex_files.documents import read_sentences, sentences_in
+from parmex_files.text import normalise
 from parmex_metrics import ParmexError
 from parmex_metrics.core import THRESHOLD
 from parmex_metrics.support import files

@@ -13,9 +13,10 @@ import numpy as np
 import pyarrow as pa
 from tqdm import tqdm
 
-from parmex_dataset import catalog, tables
-from parmex_dataset.documents import is_blank
-from parmex_dataset.tables import NAMES, SENTENCES, Table, listed, open_table, plain, sentence
+from parmex_dataset import catalog
+from parmex_files import tables
+from parmex_files.tables import NAMES, SENTENCES, Table, listed, open_table, plain, sentence
+from parmex_files.text import is_blank
 from parmex_metrics import ParmexError
 from parmex_metrics.core import THRESHOLD, check_share
 from parmex_metrics.support import files

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from parmex_dataset.documents import normalise
+from parmex_files.text import normalise
 
 from ...features.alignment import spanish
 

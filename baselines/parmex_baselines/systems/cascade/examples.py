@@ -6,7 +6,7 @@ from itertools import combinations
 
 import pandas as pd
 
-from parmex_dataset.documents import normalise
+from parmex_files.text import normalise
 
 from ...features.alignment import spanish
 from ..align import edits

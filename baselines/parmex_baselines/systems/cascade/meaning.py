@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from parmex_dataset.documents import identity
+from parmex_files.text import identity
 from parmex_metrics.core import Floats
 
 from ...base import About, Comparison, Context, Relation

@@ -8,7 +8,7 @@ import pandas as pd
 
 from parmex_dataset import catalog
 from parmex_dataset.benchmark import CONFIGS
-from parmex_dataset.documents import identity, normalise, read_lines
+from parmex_files.text import identity, normalise, read_lines
 
 from ... import features
 from ...base import About, Context

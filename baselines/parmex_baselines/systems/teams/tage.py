@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from parmex_dataset import catalog, read_pairs
-from parmex_dataset.documents import identity
+from parmex_files.text import identity
 from parmex_metrics import core
 
 from ... import features

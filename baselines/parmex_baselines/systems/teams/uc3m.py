@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from parmex_dataset.documents import words
+from parmex_files.text import words
 from parmex_metrics.core import Floats
 
 from ... import features

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from parmex_dataset import tables
-from parmex_dataset.documents import normalise
+from parmex_files import tables
+from parmex_files.text import normalise
 from parmex_metrics import ParmexError
 
 from ...base import as_texts

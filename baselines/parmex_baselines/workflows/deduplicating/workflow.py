@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from parmex_dataset import tables
+from parmex_files import tables
 from parmex_metrics import ParmexError
 from parmex_metrics.support import files
 

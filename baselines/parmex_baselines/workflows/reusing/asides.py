@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from parmex_dataset.documents import Paragraph, identity
+from parmex_files.documents import Paragraph
+from parmex_files.text import identity
 
 from ...estimators import Array
 from . import verbatim

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from parmex_dataset.documents import normalise
+from parmex_files.text import normalise
 
 from ...base import PAIRS_AT_ONCE, Index, Judge, System, adaptation
 from ...estimators import Array

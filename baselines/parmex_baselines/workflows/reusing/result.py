@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from parmex_dataset.tables import mark_as_utf8, write_table
+from parmex_files.tables import mark_as_utf8, write_table
 from parmex_metrics.support import layout
 
 from .findings import Finding, percent, places, quoted

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from parmex_dataset.documents import Document, File, Paragraph, UnreadableError, gathered, is_collection, sentence_spans
+from parmex_files.documents import Document, File, Paragraph, UnreadableError, gathered, is_collection, sentence_spans
 from parmex_metrics import ParmexError
 
 from ...base import SENTENCE_WORDS

@@ -13,7 +13,7 @@ import pandas as pd
 from parmex_metrics import ParmexError
 from parmex_metrics.support.files import StrPath
 
-from ..documents import MAX_SENTENCE_CHARACTERS, is_blank, normalise
+from ..text import MAX_SENTENCE_CHARACTERS, is_blank, normalise
 from .columns import LEVELS, as_id, as_label, as_text, listed, plain
 from .reader import open_table
 from .table import Table

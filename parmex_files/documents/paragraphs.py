@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from parmex_metrics import ParmexError
 
-from .normalisation import tidy
+from ..text import tidy
 
 Kind = Literal["text", "heading", "quotation"]
 CAUSES = {

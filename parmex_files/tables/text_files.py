@@ -12,7 +12,7 @@ from typing import Any
 
 from parmex_metrics import ParmexError
 
-from ..documents import encoding_of
+from ..text import encoding_of
 from .columns import listed
 from .headers import MAX_COLUMNS, Header, find_header, known_names
 from .table import Opener, Rows, Table

@@ -12,10 +12,9 @@ from parmex_metrics import ParmexError
 from parmex_metrics.support import extras
 from parmex_metrics.support.files import StrPath
 
-from .decoding import NotTextError, numbered_lines
+from ..text import MAX_SENTENCE_CHARACTERS, NotTextError, numbered_lines
 from .formats import SUFFIXES, TEXT, suffix_of, text_lines
 from .gathering import File, gathered, is_collection
-from .normalisation import MAX_SENTENCE_CHARACTERS
 from .paragraphs import Line, Paragraph, UnreadableError, unwrapped
 from .splitting import sentence_spans
 

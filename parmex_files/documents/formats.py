@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 import numpy as np
 
-from .decoding import NotTextError, numbered_lines
+from ..text import NotTextError, numbered_lines
 from .paragraphs import Document, Line, UnreadableError, unwrapped
 
 TEXT = (".txt", ".text")

@@ -13,7 +13,7 @@ import chardet
 
 from parmex_metrics import ParmexError
 
-from .folders import MAX_DOCUMENT_BYTES, composed_name, is_visible, visible_entries
+from ..text import MAX_DOCUMENT_BYTES, composed_name, is_visible, visible_entries
 from .formats import SUFFIXES, read_document, suffix_of
 from .paragraphs import Document, UnreadableError
 

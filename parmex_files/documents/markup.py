@@ -10,7 +10,7 @@ import mammoth
 from lxml import etree
 from markdown_it import MarkdownIt
 
-from .decoding import decoded
+from ..text import decoded
 from .paragraphs import Kind, Line, UnreadableError
 
 MAX_XML_BYTES = 30_000_000

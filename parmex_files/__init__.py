@@ -1,0 +1,1 @@
+"""Users' files: text, tables and documents. It has no public name: the other packages offer what it reads."""
