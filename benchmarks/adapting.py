@@ -11,7 +11,7 @@ import parmex_baselines
 import parmex_dataset
 from detectors import Remembering, show
 from parmex_baselines import features
-from parmex_baselines.base import Context
+from parmex_baselines.system import Context
 from parmex_metrics import core
 
 SIZES = (50, 100, 200)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import parmex_baselines
 from measuring import seconds
-from parmex_baselines.workflows import experiment
+from parmex_baselines.experiments import experiment
 
 
 def held_out_f1(system):

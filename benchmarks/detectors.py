@@ -11,9 +11,9 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score, roc_curve
 import parmex_baselines
 import parmex_dataset
 from parmex_baselines import features
-from parmex_baselines.base import as_pairs
 from parmex_baselines.estimators import Logistic
-from parmex_baselines.neural import Inferences
+from parmex_baselines.runtime import Inferences
+from parmex_baselines.system import as_pairs
 from parmex_dataset import catalog
 from parmex_metrics import core
 from ship_meaning import pawsx

@@ -8,7 +8,7 @@ import torch
 import parmex_baselines
 from measuring import alone, processor, seconds
 from parmex_baselines import features
-from parmex_baselines.base import MDEBERTA, PINNED
+from parmex_baselines.system import MDEBERTA, PINNED
 from parmex_dataset import catalog
 from parmex_metrics import core
 

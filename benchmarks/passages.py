@@ -7,7 +7,7 @@ import numpy as np
 
 import parmex_baselines
 import parmex_dataset
-from parmex_baselines.base import passages
+from parmex_baselines.system import passages
 from parmex_files.text import normalise, words
 
 PAIRS = 28

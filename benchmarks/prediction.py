@@ -12,7 +12,7 @@ import torch
 import parmex_baselines
 from measuring import MINILM, alone, processor, seconds
 from parmex_baselines import features
-from parmex_baselines.neural import OnnxEncoder, devices
+from parmex_baselines.runtime import OnnxEncoder, devices
 from parmex_dataset import catalog
 from parmex_metrics import core
 

@@ -15,9 +15,9 @@ import parmex_baselines
 import parmex_dataset
 from detectors import Remembering, show
 from parmex_baselines import features
-from parmex_baselines.base import as_pairs
 from parmex_baselines.estimators import Logistic
-from parmex_baselines.workflows.reusing import asides, matching, texts
+from parmex_baselines.jobs.reuse import asides, matching, texts
+from parmex_baselines.system import as_pairs
 from parmex_dataset import catalog
 from parmex_dataset.benchmark import gastronomy, sources
 from parmex_files.documents import File

@@ -7,10 +7,10 @@ import pandas as pd
 import parmex_baselines
 import parmex_dataset
 from parmex_baselines import features
-from parmex_baselines.base import as_pairs, registry
+from parmex_baselines.detectors.meaning import MIXTURE_SOURCE
+from parmex_baselines.experiments.experiment import Data, Trial, conduct
 from parmex_baselines.features.alignment import details
-from parmex_baselines.systems.cascade.meaning import MIXTURE_SOURCE
-from parmex_baselines.workflows.experiment import Data, Trial, conduct
+from parmex_baselines.system import as_pairs, registry
 from parmex_dataset import catalog
 
 NEGATIVES = 2_000  # of PAR-MEX's 6,100, which are much alike

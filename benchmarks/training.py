@@ -8,8 +8,8 @@ import transformers
 
 import parmex_baselines
 from measuring import MINILM, alone, processor, seconds
-from parmex_baselines.base.inputs import as_pairs
-from parmex_baselines.neural import devices, trainer
+from parmex_baselines.runtime import devices, trainer
+from parmex_baselines.system.inputs import as_pairs
 from parmex_dataset import catalog
 
 BATCH = 16

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parmex_baselines.base.registry import SYSTEMS
+from parmex_baselines.system.registry import SYSTEMS
 from parmex_dataset import catalog
 from parmex_dataset.benchmark import CONFIGS
 from parmex_dataset.scoring import read_predictions

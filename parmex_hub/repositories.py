@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import parmex_metrics
-from parmex_baselines.base import MANIFEST, model_card, read_manifest, registry
+from parmex_baselines.system import MANIFEST, model_card, read_manifest, registry
 from parmex_metrics import ParmexError
 from parmex_metrics.support import files
 

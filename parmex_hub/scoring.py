@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 import parmex_dataset
-from parmex_baselines.base.registry import SYSTEMS
+from parmex_baselines.system.registry import SYSTEMS
 from parmex_dataset import catalog
 from parmex_dataset.scoring import distinct_names
 from parmex_metrics import ParmexError, Predictions, Report

@@ -85,7 +85,7 @@ def meaning():
 @pytest.fixture
 def one_minilm(monkeypatch, loaded={}, encoded={}):  # noqa: B006
     """Systems in a row load the real encoder once, and share its sentence vectors. It saves minutes."""
-    from parmex_baselines.neural import Encoder, devices
+    from parmex_baselines.runtime import Encoder, devices
 
     start, encode = Encoder.__init__, Encoder.sentences
 

@@ -12,7 +12,9 @@ PACKAGES = {
     "metrics/parmex_metrics": "version core trainer parmex_metrics support report",
     "parmex_files": "text documents tables",
     "parmex_dataset": "construction benchmark builder catalog checks scoring",
-    "baselines/parmex_baselines": "estimators features base neural systems workflows",
+    "baselines/parmex_baselines": (
+        "estimators features system runtime word_vectors benchmark detectors processes loading experiments jobs"
+    ),
     "parmex_hub": "",
     "parmex_cli": "",
 }

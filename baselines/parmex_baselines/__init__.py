@@ -1,7 +1,12 @@
 """Paraphrase detectors: `meaning`, `rewrite`, the task's baseline, the teams' systems, and any model of your own."""
 
-from .base import Comparison, System, create
-from .workflows import Deduplicated, Mined, Reused, Training, dedupe, load, mine, predict, reuse, run, train
+from .experiments import Training, run, train
+from .jobs.dedupe import Deduplicated, dedupe
+from .jobs.mining import Mined, mine
+from .jobs.predicting import predict
+from .jobs.reuse import Reused, reuse
+from .loading import load
+from .system import Comparison, System, create
 
 __all__ = [
     "Comparison",

@@ -2,7 +2,7 @@ import pytest
 import torch
 import transformers
 
-from parmex_baselines.neural import bulk, devices, encoder
+from parmex_baselines.runtime import bulk, devices, encoder
 
 
 def least_cosine(model_type, dtype, in_integers):

@@ -25,10 +25,10 @@ from threadpoolctl import threadpool_info
 import parmex_baselines
 from conftest import ROOT
 from parmex_baselines import System, dedupe, mine
-from parmex_baselines.base import Index
-from parmex_baselines.neural import devices, workers
-from parmex_baselines.systems import aligning
-from parmex_baselines.workflows.deduplicating import estimate, workflow
+from parmex_baselines.jobs.dedupe import estimate, workflow
+from parmex_baselines.runtime import devices, workers
+from parmex_baselines.system import Index
+from parmex_baselines.word_vectors import system as aligning
 from parmex_dataset.benchmark import gastronomy, sources
 from parmex_files.tables import read_texts, write_table
 from parmex_metrics import ParmexError

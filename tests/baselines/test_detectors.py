@@ -13,8 +13,9 @@ from sklearn.metrics import f1_score
 
 import parmex_baselines
 from parmex_baselines import features
-from parmex_baselines.base import PINNED, read_manifest, registry
-from parmex_baselines.systems.cascade import examples, system
+from parmex_baselines.detectors import cascade as system
+from parmex_baselines.detectors import examples
+from parmex_baselines.system import PINNED, read_manifest, registry
 from parmex_dataset import catalog
 from parmex_files.text import identity
 from parmex_hub import entries

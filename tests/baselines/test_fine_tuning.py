@@ -14,9 +14,9 @@ from huggingface_hub import ModelCard
 import parmex_baselines
 from conftest import ROOT, python, two_processes
 from parmex_baselines import features
-from parmex_baselines.base.inputs import as_pairs
-from parmex_baselines.neural import devices, trainer
-from parmex_baselines.systems import fine_tuned
+from parmex_baselines.benchmark import fine_tuned
+from parmex_baselines.runtime import devices, trainer
+from parmex_baselines.system.inputs import as_pairs
 
 pytestmark = pytest.mark.usefixtures("float32")
 

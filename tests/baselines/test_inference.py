@@ -6,8 +6,8 @@ import transformers
 
 from conftest import MINILM
 from parmex_baselines import features
-from parmex_baselines.base import PINNED
-from parmex_baselines.neural import VERDICTS, InferenceModel, deberta, devices, pretrained
+from parmex_baselines.runtime import VERDICTS, InferenceModel, deberta, devices, pretrained
+from parmex_baselines.system import PINNED
 from parmex_metrics import ParmexError
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import parmex_baselines
 from conftest import STORED
-from parmex_baselines.base import passages
+from parmex_baselines.system import passages
 from parmex_dataset.benchmark import DATA
 from parmex_files.text import words
 

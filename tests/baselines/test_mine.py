@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from parmex_baselines import mine
-from parmex_baselines.workflows import searching
+from parmex_baselines.jobs import searching
 from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
 from parmex_files.documents.sentences import read_sentences
 from parmex_metrics import ParmexError

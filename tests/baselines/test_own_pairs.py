@@ -13,8 +13,8 @@ from sklearn.metrics import f1_score
 import parmex_baselines
 import parmex_dataset
 from parmex_baselines import features
-from parmex_baselines.base import adaptation, registry
-from parmex_baselines.workflows import training
+from parmex_baselines.experiments import training
+from parmex_baselines.system import adaptation, registry
 
 pytestmark = pytest.mark.usefixtures("float32")
 

@@ -12,7 +12,7 @@ import pytest
 
 import parmex_baselines
 from parmex_baselines import features
-from parmex_baselines.workflows import predicting
+from parmex_baselines.jobs import predicting
 from parmex_dataset import score
 
 READERS = {

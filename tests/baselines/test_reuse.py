@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import document_files as made
 from conftest import shipped
 from parmex_baselines import load, reuse
-from parmex_baselines.workflows.reusing import chains, texts
+from parmex_baselines.jobs.reuse import chains, texts
 from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
 from parmex_metrics import ParmexError
 

@@ -3,8 +3,8 @@ import pytest
 from sklearn.neighbors import NearestNeighbors
 
 from parmex_baselines.features import unit
-from parmex_baselines.workflows import searching
-from parmex_baselines.workflows.searching import nearest
+from parmex_baselines.jobs import searching
+from parmex_baselines.jobs.searching import nearest
 
 
 @pytest.mark.parametrize("size", [300, 3_001])  # the larger is searched in bundles, with some left over

@@ -14,11 +14,11 @@ from sklearn import decomposition, ensemble, feature_extraction, linear_model, p
 import parmex_baselines
 import parmex_dataset
 from parmex_baselines import estimators, features
-from parmex_baselines.base import as_pairs, registry
-from parmex_baselines.base.system import Context
+from parmex_baselines.benchmark.teams.adversarial import UNLABELLED, Adversarial
+from parmex_baselines.detectors import examples
 from parmex_baselines.features import linguistics
-from parmex_baselines.systems.cascade import examples
-from parmex_baselines.systems.teams.adversarial import UNLABELLED, Adversarial
+from parmex_baselines.system import as_pairs, registry
+from parmex_baselines.system.system import Context
 from parmex_files.text import identity
 from parmex_metrics import ParmexError
 from parmex_metrics.support import extras

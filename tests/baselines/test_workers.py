@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 import torch
 
-from parmex_baselines.neural import SharedJudge, stored_vectors, workers
+from parmex_baselines.runtime import SharedJudge, stored_vectors, workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked")
 FIRST, SECOND = np.arange(101), 1000 * np.arange(101)
 WAITING = """
 import time, numpy, torch
-from parmex_baselines.neural import SharedJudge
+from parmex_baselines.runtime import SharedJudge
 torch.set_num_threads(2)
 shared = SharedJudge(numpy.add, lambda _: numpy.add)
 try:

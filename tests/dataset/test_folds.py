@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import parmex_dataset
-from parmex_dataset.documents import identity
+from parmex_files.text import identity
 from parmex_metrics import ParmexError
 
 

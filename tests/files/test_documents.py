@@ -5,12 +5,12 @@ import docx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from parmex_dataset.documents import UnreadableError, gathered, gathering, markup, pdf, read_sentences, sentence_spans
-from parmex_dataset.documents.formats import read_document
 
 import document_files as made
 from conftest import SHARED, missing
 from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
+from parmex_files.documents import UnreadableError, gathered, gathering, markup, pdf, read_sentences, sentence_spans
+from parmex_files.documents.formats import read_document
 from parmex_metrics import ParmexError
 
 LINES = (SAMPLE_DOCUMENTS / "mole" / "original.txt").read_text(encoding="utf-8").splitlines()

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from parmex_dataset.tables import reader
 
 from conftest import SHARED, missing
 from parmex_dataset import read_pairs, score, write_table
 from parmex_dataset.benchmark import sources
 from parmex_dataset.scoring.reports import distinct_names
+from parmex_files.tables import reader
 from parmex_metrics import ParmexError
 
 GOLD = "id,label\n7,1\n8,0\n9,1\n"

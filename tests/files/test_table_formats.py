@@ -7,10 +7,10 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from parmex_dataset.documents import read_lines
-from parmex_dataset.tables import labelled_pairs, open_table, text_files
 
 from parmex_dataset import read_pairs, write_table
+from parmex_files.tables import labelled_pairs, open_table, text_files
+from parmex_files.text import read_lines
 from parmex_metrics import ParmexError
 
 PAIRS = pd.DataFrame({"sentence1": ["Ya llegó él.", "Sí"], "sentence2": ["Él ya está aquí.", "No"], "label": [1, 0]})

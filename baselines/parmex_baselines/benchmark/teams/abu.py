@@ -1,0 +1,70 @@
+"""Abu: six features, PCA, and a small model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import pandas as pd
+from rapidfuzz import fuzz
+
+from parmex_metrics.core import Floats
+
+from ... import features
+from ...estimators import Array, Logistic, Perceptron, Projection
+from ...features import linguistics
+from ...runtime import Encoder
+from ...system import MINILM, About, Context, Settings, System
+
+
+@dataclass(frozen=True)
+class AbuSettings(Settings):
+    model: str = MINILM
+    spacy: linguistics.Pipeline = "es_core_news_md"
+    classifier: Literal["perceptron", "linear"] = "perceptron"
+    components: int = 4
+    drop_positives: float = 0.02
+
+
+class Abu(System):
+    name = "abu"
+    about = About(
+        "Six features of the pair are reduced by PCA, and go to a multilayer perceptron or a linear regression. The "
+        "paraphrases with the lowest sentence similarity are left out of training.",
+        team="Abu",
+        authors="Rahman et al., 2022",
+        differences="the overview names three of the features: length difference, shared lemmas and sentence "
+        "similarity. The share of lemmas in common and two edit similarities are our choice, as are the encoder, the "
+        "number of components and the share of paraphrases dropped.",
+    )
+    Settings = AbuSettings
+    classifier: Logistic | Perceptron
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder(self.settings.model, self._revisions, self.device)
+
+    def _features(self, sentences1: list[str], sentences2: list[str]) -> dict[str, Array]:
+        pairs = features.Pairs(sentences1, sentences2)
+        lemmas = features.counts(linguistics.parse(pairs.sentences, self.settings.spacy), linguistics.lemmas)
+        shorter, longer = pairs.lengths()
+        return {
+            "sentence cosine": pairs.dot(self.encoder.sentences(pairs.sentences)),
+            "length difference": longer - shorter,
+            "shared lemmas": pairs.dot(lemmas.sign()),
+            "lemma jaccard": pairs.jaccard(lemmas),
+            "edit similarity": pairs.fuzzy(),
+            "token set similarity": pairs.fuzzy(fuzz.token_set_ratio),
+        }
+
+    def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
+        found, labels = self._features(*features.sides(pairs)), pairs["label"].to_numpy()
+        known = self._columns("similarities", found)
+        kept = ~features.dissimilar_positives(labels, found["sentence cosine"], self.settings.drop_positives)
+        self.pca = Projection.pca(known[kept], min(self.settings.components, *known[kept].shape))
+        if self.settings.classifier == "linear":
+            self.classifier = Logistic.least_squares(self.pca(known[kept]), labels[kept])
+        else:
+            self.classifier = Perceptron.fit(self.pca(known[kept]), labels[kept], 32, self.settings.seed)
+
+    def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
+        return self.classifier(self.pca(self._columns("similarities", self._features(sentences1, sentences2))))

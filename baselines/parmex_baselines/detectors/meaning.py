@@ -1,0 +1,109 @@
+"""Do two sentences say the same? Another number, name or negation makes it no."""
+
+import numpy as np
+import pandas as pd
+
+from parmex_files.text import identity
+from parmex_metrics.core import Floats
+
+from ..estimators import Array
+from ..features.alignment import Match, evidence, signs
+from ..system import About, Comparison, Context, Relation
+from . import examples, explanation, measures
+from .cascade import TERMS, Cascade, Evidence
+
+# What each source of pairs weighs in all, in pairs, split evenly between its labels.
+SOURCE_WEIGHTS = {"everyday": 1800, "quantities": 400, "seeds": 1000, "PAR-MEX": 1000, "STS-B": 2000, "PAWS-X": 700}
+SOURCE_WEIGHTS["strangers"] = 8000  # they are all negatives, and most stop at the gate
+MIXTURE_SOURCE = "parmex_source"  # the column that names them; a user's "source" means something else
+OWN_PAIR_WEIGHT, MOST_OWN_WEIGHT = 5, 4000
+RISING = (
+    "best cosines, mutual cosines, capped cosines, cosine, alignment, whole, lesser coverage, greater coverage, "
+    "ratio of lengths, worst replacement, second worst replacement, worst replacement in place, loneliest word, "
+    "loneliest word of the other side, lesser entailment, greater entailment, lesser log-odds of entailment, "
+    "greater log-odds of entailment"
+)
+FALLING = (
+    "negation on one side, negations differ, negated counterpart, opposite, opposite in its place, numbers conflict, "
+    "number on one side, numbers reordered, quantities conflict, quantities on one side, dates conflict, "
+    "dates on one side, symbols conflict, symbols on one side, "
+    "question words conflict, question words on one side, prepositions exchanged, places exchanged, "
+    "lesser contradiction, greater contradiction, lesser log-odds of contradiction, greater log-odds of contradiction"
+)
+
+
+def _weights(pairs: pd.DataFrame) -> Array:
+    sizes = pairs.groupby("source")["label"].transform("size")
+    totals = pairs["source"].map(SOURCE_WEIGHTS).fillna((OWN_PAIR_WEIGHT * sizes).clip(upper=MOST_OWN_WEIGHT))
+    alike = pairs.groupby(["source", "label"])["label"].transform("size")
+    return (totals / 2 / alike).to_numpy(float)
+
+
+class Meaning(Cascade):
+    name = "meaning"
+    about = About(
+        "It says whether two Spanish sentences say the same, and if not, how they differ. Word alignment and a "
+        "sentence cosine refuse the unrelated pairs. An inference model reads the rest in both directions. Boosted "
+        "trees and a logistic regression weigh what it finds, with signs of negation, quantities, dates, question "
+        "words, opposites and word order. Besides the pairs below, it learns from model-written and model-labelled "
+        "ones.",
+        limits="It misses some changes of meaning inside a long rewrite, and may refuse a paraphrase that needs "
+        "knowledge of the world, or slang. It is not a check of facts.",
+        domain="Its threshold suits text in which about half of the pairs that look alike say the same. In a search "
+        "among many sentences, raise it. Its rules for negation, quantities and questions are for Spanish alone.",
+        terms=f"{TERMS} The copy that ships learnt from PAR-MEX (Bel-Enguix et al., 2022; no licence is stated), the "
+        "STS Benchmark (Cer et al., 2017; scores CC BY-SA 4.0; in Philip May's translation by DeepL) and PAWS-X "
+        "(Google LLC; free for any use).",
+    )
+    _hopeless, _state_spread = 0.05, 0.032
+    _text_answers = ("relation",)
+    _directions = dict.fromkeys(RISING.split(", "), 1) | dict.fromkeys(FALLING.split(", "), -1)
+
+    def _measures(self, match: Match) -> dict[str, float]:
+        found = measures.overlap(match) | signs.signs(match)
+        return found | {
+            name: value for kind in measures.details_by_kind(match).values() for name, value in kind.items()
+        }
+
+    def _is_doubtful(self, match: Match, likely: float) -> bool:
+        # Opposites can be far apart for the encoder. Only the inference model tells them from unrelated sentences.
+        return likely >= self._hopeless or match.similarity["best cosines"] >= explanation.SAME_SUBJECT
+
+    def _settled(self, likely: Floats) -> Floats:
+        # The gate is less sure of an unrelated pair than a head is of a near miss, and would rank it higher.
+        return likely**2
+
+    def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
+        written = examples.written(self.settings.seed)
+        written = written[~written[["sentence1", "sentence2"]].map(identity).isin(context.held_out).any(axis=1)]
+        self._remember(written)
+        sources = pairs.get(MIXTURE_SOURCE, "")
+        everything = pd.concat([pairs.assign(source=sources), written], ignore_index=True)
+        self._learn(everything, _weights(everything))
+
+    def _answers(self, sentences1: list[str], sentences2: list[str], threshold: float) -> Array:
+        first, second = self._checked(sentences1, sentences2)
+        relations = np.full(len(first), Relation.DIFFERENT.value, object)
+
+        def whole(rows: Array) -> Floats:
+            pairs = [(first[row], second[row]) for row in rows]
+            judged = self._judged(self._matches(pairs))
+            relations[rows] = explanation.relations(pairs, judged, threshold)
+            return judged.probabilities
+
+        probabilities = self._judge(first, second, whole)
+        relations[probabilities >= threshold] = Relation.SAME.value
+        return np.column_stack([probabilities, relations])
+
+    def _compare(self, sentence1: str, sentence2: str, threshold: float) -> Comparison:
+        first, second = self._read([sentence1, sentence2])
+        judged, as_given = self._judged([Match.ordered(first, second)]), Match(first, second)
+        [probability], [relation] = (
+            judged.probabilities.tolist(),
+            explanation.relations([(sentence1, sentence2)], judged, threshold),
+        )
+        if probability >= threshold or not judged.doubtful:
+            return Comparison(probability, *evidence.unmatched(as_given), relation=relation)
+        alone = None if self._is_fast else self._inferred(Evidence.of([(min(sentence1, sentence2),) * 2], []))
+        counted = explanation.counted_kinds(as_given, judged.evidence, alone, self._log_odds)
+        return Comparison(probability, *explanation.refusal(as_given, counted, relation), relation)

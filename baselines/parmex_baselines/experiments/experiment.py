@@ -1,0 +1,119 @@
+"""The loop of `run` and `train`: fit each system, score it on a split, and save it with its card."""
+
+import hashlib
+import json
+import logging
+import shutil
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from parmex_dataset import catalog
+from parmex_files.text import identity
+from parmex_metrics import ParmexError, Predictions, Report
+from parmex_metrics.core import THRESHOLD
+from parmex_metrics.report import revision
+from parmex_metrics.support import files
+
+from .. import processes
+from ..system import Context, System, contamination
+
+logger = logging.getLogger("parmex")
+
+
+@dataclass(frozen=True)
+class Data:
+    name: str
+    splits: dict[str, pd.DataFrame]
+    caveats: list[str]
+
+    @classmethod
+    def of_config(cls, config: files.StrPath) -> Self:
+        return cls(catalog.name_of(config), catalog.load_splits(config), catalog.caveats(config))
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    system: System
+    train_on: Data | None = None  # None for a system that is already trained
+    folder: Path | None = None
+    adapting: Mapping[str, Any] | None = None  # the seed and any schedule, for a trained system that learns further
+    held_out: Report | None = None  # for its card, where it is scored on no split
+
+
+def _checkpoints(trial: Trial, pairs: pd.DataFrame, out: Path) -> Path:
+    """A run resumes only from a checkpoint of the same system, settings, start and pairs."""
+    facts = [trial.system.name, asdict(trial.system.settings), revision(pairs), processes.count()]
+    facts += [] if trial.adapting is None else [trial.adapting, trial.system.run]
+    fingerprint = hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
+    return out.resolve().with_name(f"{out.resolve().name}.checkpoints") / fingerprint
+
+
+def fit(trial: Trial, data: Data) -> Path | None:
+    """Returns the folder of its checkpoints."""
+    system = trial.system
+    if "train" not in data.splits:
+        raise ParmexError(f"{data.name} has no training split, so {system.name} cannot be trained on it.")
+    train, others = data.splits["train"], [pairs for split, pairs in data.splits.items() if split != "train"]
+    sentences = {sentence for pairs in others for column in ("sentence1", "sentence2") for sentence in pairs[column]}
+    checkpoints = _checkpoints(trial, train, trial.folder) if trial.folder else None
+    context = Context(data.name, data.splits.get("validation"), frozenset(map(identity, sentences)), checkpoints)
+    logger.info(
+        f"{'Training' if trial.adapting is None else 'Adapting'} {system.name} on {len(train):,} pairs of {data.name}"
+    )
+    if trial.adapting is None:
+        system.fit(train, context)
+    else:
+        system._fit_further(train, context, trial.adapting)
+    return checkpoints
+
+
+def remove_checkpoints(folders: Iterable[Path | None]) -> None:
+    """Only at the very end, so that a rerun after a kill passes quickly over the runs that had finished."""
+    for folder in filter(None, folders if processes.is_main() else []):
+        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):  # another run's checkpoints may be there
+            folder.parent.rmdir()
+
+
+def judge(trial: Trial, pairs: pd.DataFrame) -> tuple[Predictions, list[str]]:
+    """A system's answers, and a warning if it was trained on these pairs."""
+    system, first, second = trial.system, pairs["sentence1"].tolist(), pairs["sentence2"].tolist()
+    probabilities = processes.shared_scores(system.score, first, second, system.device)
+    seen = contamination.count_seen(system.trained_on, first, second)
+    answers = Predictions(probabilities >= THRESHOLD, probabilities, system.model_name)
+    return answers, contamination.warnings(trial.name, seen, len(pairs))
+
+
+def _report(answers: dict[str, Predictions], data: Data, split: str, warnings: list[str]) -> Report:
+    return Report(answers, data.splits[split], config=data.name, split=split, warnings=data.caveats + warnings)
+
+
+def _record_for_card(trial: Trial, report: Report) -> None:
+    facts = {"config": report.data["config"], "split": report.data["split"], "revision": report.revision}
+    facts |= {"signature": report.signature, "warnings": report.warnings, "scores": report.systems[trial.name]}
+    trial.system.run.setdefault("evaluations", []).append(facts)
+
+
+def conduct(trials: Iterable[Trial], data: Data, split: str | None) -> tuple[dict[str, Predictions], Report | None]:
+    """Each system's answers on the split, and their report. Give `trials` lazily, to hold one model at a time."""
+    answers, warnings, checkpoints = {}, [], []
+    for trial in trials:
+        if trial.train_on:
+            checkpoints.append(fit(trial, trial.train_on))
+        if split:
+            answers[trial.name], seen = judge(trial, data.splits[split])
+            warnings += seen
+        if trial.folder and processes.is_main():
+            if split:
+                _record_for_card(trial, _report({trial.name: answers[trial.name]}, data, split, seen))
+            elif trial.held_out:
+                _record_for_card(trial, trial.held_out)
+            trial.system.save(trial.folder)
+    remove_checkpoints(checkpoints)
+    return answers, _report(answers, data, split, warnings) if split else None

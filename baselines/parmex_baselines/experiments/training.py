@@ -1,0 +1,156 @@
+"""Training a system on a corpus or a file, scoring it, and saving it with its card."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from parmex_dataset import catalog, read_pairs
+from parmex_metrics import ParmexError, Report
+from parmex_metrics.support import files, layout
+
+from ..loading import saved_folder, saved_system
+from ..system import MANIFEST, System, read_manifest, registry
+from .experiment import Data, Trial, conduct, remove_checkpoints
+from .own_pairs import held_out_scores
+
+SCHEDULE = ("epochs", "learning_rate", "batch_size")
+
+
+@dataclass(frozen=True)
+class Training:
+    """What `train` did. It prints as the report and the folders.
+
+    Args:
+        folders: From each run's name to its saved system.
+        report: Their held-out scores, unless the pairs are too few for any.
+    """
+
+    folders: dict[str, Path]
+    report: Report | None
+
+    def __str__(self) -> str:
+        saved = layout.as_text([f"Saved: {', '.join(map(str, self.folders.values()))}"])
+        return f"{self.report!r}\n\n{saved}" if self.report else saved
+
+
+@dataclass(frozen=True)
+class _Start:
+    """A trained system, to start from or to compare with."""
+
+    name: str
+    title: str
+    load: Callable[[], System]
+
+    @classmethod
+    def shipped(cls, system: str, device: str | None) -> Self:
+        name = system if system in registry.SHIPPED else "meaning"
+        return cls(name, f"the shipped {name}", partial(saved_system, registry.SHIPPED[name], device))
+
+    @classmethod
+    def of(cls, model: files.StrPath, system: str | None, device: str | None, settings: Mapping[str, Any]) -> Self:
+        folder = saved_folder(model)
+        if folder is None:
+            raise ParmexError(
+                f"{model} is not a system that parmex saved or ships. To fine-tune another model, give it as --model."
+            )
+        name = read_manifest(folder)["system"]
+        if system not in (None, name):
+            raise ParmexError(f"{model} is a {name}, and cannot become a {system}. Leave the system's name out.")
+        if fixed := [key for key in settings if key not in SCHEDULE]:
+            raise ParmexError(f"An adapted system keeps its {fixed[0]}. Only a fine-tuned one's schedule can be set.")
+        title = f"the shipped {name}" if folder in registry.SHIPPED.values() else f"the starting {name}"
+        return cls(name, title, partial(saved_system, folder, device))
+
+
+def _spread(scores: list[float]) -> str:
+    return (
+        f"Over {len(scores)} seeds, F1 has mean {np.mean(scores):.4f} and standard deviation "
+        f"{np.std(scores, ddof=1):.4f}. The paper's best-of-{len(scores)} is {max(scores):.4f}: it picks a run by "
+        "this split's own score, so it is optimistic."
+    )
+
+
+def train(
+    system: str | None,
+    out: files.StrPath,
+    *,
+    config: files.StrPath | None = None,
+    data: files.StrPath | None = None,
+    columns: Mapping[str, str] | None = None,
+    seeds: Sequence[int] = (0,),
+    device: str | None = None,
+    from_model: files.StrPath | None = None,
+    **settings: Any,
+) -> Training:
+    """Train a system, score it on held-out pairs, and save it. Called again after a kill, it resumes.
+
+    Without a test or validation split, as with `data`, it is scored on folds of its pairs, beside the system that it
+    starts from or the shipped one. The report warns if it is no better.
+
+    Args:
+        system: A name for `create`. With `from_model` it may be None.
+        out: The folder to save in. Several seeds go in `seed-N` inside it.
+        config: A config's name, or a folder that `build` wrote. By default, official.
+        data: A file of labelled pairs, instead of a config.
+        columns: From a role, such as sentence1 or label, to the name or number of its column, where the name is
+            unusual.
+        seeds: One for each run.
+        device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
+        from_model: A saved or shipped system to adapt, instead of starting afresh. It suits 50 to 200 pairs.
+        settings: Those of the system, such as `model` or `epochs`.
+
+    Returns:
+        The folders, and the report.
+
+    Raises:
+        ParmexError: The system or a setting is unknown, the data cannot be read, or `out` holds other files.
+    """
+    if config is not None and data is not None:
+        raise ParmexError("Give a config or a data file, not both.")
+    seeds = [settings.pop("seed")] if "seed" in settings else seeds
+    if not seeds or len(set(seeds)) < len(seeds):
+        raise ParmexError("Give one or more seeds, all different.")
+    start = None if from_model is None else _Start.of(from_model, system, device, settings)
+    if (system := start.name if start else system) is None:
+        raise ParmexError("Name a system to train, or a saved or shipped one to start from.")
+    several, root = len(seeds) > 1, Path(out)
+    names = {f"{system} seed {seed}" if several else system: seed for seed in seeds}
+    folders = {name: root / f"seed-{seed}" if several else root for name, seed in names.items()}
+    for seed in seeds:  # so that a wrong setting is named before any work
+        registry.create(system, device=device, seed=seed, **settings)
+    if several and (root / MANIFEST).exists():
+        raise ParmexError(f"{out} holds a saved system. Give another folder for several seeds.")
+    for folder in folders.values():
+        files.check_folder(folder)
+    if data is None:
+        source = Data.of_config(config or "official")
+    else:
+        source = Data(catalog.name_of(Path(data)), {"train": read_pairs(data, columns)}, [])
+    shared: dict[str, Any] = {}
+
+    def new_trial(name: str, held_out: Report | None = None) -> Trial:
+        own = registry.create(system, device=device, seed=names[name], **settings)
+        adapting = {key: getattr(own.settings, key) for key in ["seed", *settings]} if start else None
+        trial = Trial(name, start.load() if start else own, source, folders[name], adapting, held_out)
+        if shared:
+            trial.system._share_models(shared)
+        return trial
+
+    split = next((name for name in ("test", "validation") if name in source.splits), None)
+    if split:
+        before = [Trial(start.title, start.load())] if start else []
+        _, report = conduct(chain(before, map(new_trial, names)), source, split)
+    else:
+        rival = start or _Start.shipped(system, device)
+        makers = [partial(new_trial, name) for name in names]
+        report, checkpoints = held_out_scores(makers, source, rival.title, rival.load, shared)
+        conduct((new_trial(name, report) for name in names), source, None)
+        remove_checkpoints(checkpoints)
+    if report and several:
+        report.notes.append(_spread([report.systems[name]["f1"] for name in names]))
+    return Training(folders, report)

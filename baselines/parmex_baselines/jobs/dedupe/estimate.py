@@ -1,0 +1,38 @@
+"""How long a job will take, from a trial on a few of its texts."""
+
+import logging
+import time
+
+from ...system import System
+
+logger = logging.getLogger("parmex")
+FEWEST_TEXTS, TRIED, TRIED_CAREFULLY = 500, 64, 8
+PAIRS_A_TEXT = 2.4  # measured, where every text has close neighbours
+WORTH_SAYING = 60  # seconds
+
+
+def _seconds_a_pair(system: System, texts: list[str]) -> float:
+    """Each text beside a near copy, which no gate settles. The first call loads the models."""
+    copies = [text.rpartition(" ")[0] or f"{text[:-1]}s" for text in map(str.strip, texts)]
+    system.score(texts[:1], copies[:1])
+    start = time.perf_counter()
+    system.score(texts, copies)
+    return (time.perf_counter() - start) / len(texts)
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds / 3600:.1f} h" if seconds > 5400 else f"{max(1, round(seconds / 60))} min"
+
+
+def announce(system: System, texts: list[str]) -> None:
+    if len(texts) < FEWEST_TEXTS:
+        return
+    sample, cheap = texts[:: len(texts) // TRIED][:TRIED], system._cheapest()
+    # A pair is two texts to encode. A text is one, and its share of the search and the judging.
+    least = most = 0.7 * len(texts) * _seconds_a_pair(cheap, sample)
+    advice = ""
+    if cheap is not system:
+        most += PAIRS_A_TEXT * len(texts) * _seconds_a_pair(system, sample[:TRIED_CAREFULLY])
+        advice = f", or {_duration(most)} if most resemble another. With --fast it takes about {_duration(least)}"
+    if most > WORTH_SAYING:
+        logger.info(f"{len(texts):,} distinct texts will take about {_duration(least)}{advice}.")

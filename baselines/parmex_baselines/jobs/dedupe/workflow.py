@@ -1,0 +1,99 @@
+"""Finding the rows that repeat another's meaning."""
+
+import os
+import weakref
+from collections.abc import Mapping
+from contextlib import ExitStack, nullcontext
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from parmex_files import tables
+from parmex_metrics import ParmexError
+from parmex_metrics.support import files
+
+from ...loading import Model, load
+from ...system import Index
+from .. import searching
+from . import estimate
+from .grouping import Grouper
+from .result import Deduplicated
+from .rows import Sheet, as_rows, other_rows
+
+THRESHOLD = 0.5  # chosen on searches, by `benchmarks/dedupe.py tune`. A pair needs witnesses, or to stand out
+BULK = 2_000  # distinct texts
+
+
+def _check(threshold: float) -> None:
+    if not 0 < threshold <= 1:
+        raise ParmexError(f"The threshold must be above 0 and up to 1, and cannot be {threshold}.")
+
+
+def _cut(sheet: Sheet, grouper: Grouper, threshold: float) -> Deduplicated:
+    _check(threshold)
+    with grouper.with_workers() if len(sheet.first_rows) >= BULK else nullcontext():
+        found = grouper.against(*sheet.sides, threshold) if sheet.others else grouper.within(threshold)
+    result = Deduplicated(*sheet.marked(found), threshold)
+    result._cut = partial(_cut, sheet, grouper)
+    return result
+
+
+def dedupe(
+    texts: Any,
+    against: Any = None,
+    *,
+    columns: Mapping[str, Any] | None = None,
+    against_columns: Mapping[str, Any] | None = None,
+    out: files.StrPath | None = None,
+    drop: bool = False,
+    model: Model = "meaning",
+    fast: bool = False,
+    threshold: float = THRESHOLD,
+    device: str | None = None,
+    positive_label: str | None = None,
+) -> Deduplicated:
+    """Group the texts that mean the same, and keep one of each group.
+
+    Args:
+        texts: A list, a Series, a DataFrame or a Dataset; or the path of a table, or of a .txt file with a text a line.
+        against: Another of those. A row is then a repeat only of one of its rows, as when looking for leaks.
+        columns: As in {"text": "pregunta"}, unless the column is called text or is the only one.
+        against_columns: The same for `against`, where its column has another name.
+        out: A file for the table, which ends with .csv, .tsv, .jsonl, .json, .parquet or .xlsx.
+        drop: Write only the kept rows.
+        model: Whatever `load` takes.
+        fast: For meaning and rewrite: leave the inference model out, for large jobs, at some loss of accuracy.
+        threshold: The least probability of a repeat.
+        device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
+        positive_label: A pair classifier's class for paraphrases, where its labels do not say.
+
+    Returns:
+        Every row with its group, and the evidence. An empty row is kept, and has no group.
+
+    Raises:
+        ParmexError: The texts cannot be read or are over a limit, their column is not clear, `out` cannot be written,
+            or the model or an extra is missing.
+    """
+    _check(threshold)
+    if out is not None:
+        tables.check_output(out, [own for own in (texts, against) if isinstance(own, (str, os.PathLike))])
+    own = as_rows(texts, "texts", columns)
+    if out is not None and not drop:
+        tables.check_output(out, rows=len(own.texts))
+    sheet = Sheet(own, None if against is None else other_rows(against, against_columns, columns))
+    distinct, (first, second) = sheet.distinct, sheet.sides
+    if against is not None and not len(second):
+        raise ParmexError("There is no text to compare against.")
+    searching.check_size(len(first), len(second) or len(first))
+    system = load(model, device=device, positive_label=positive_label, fast=fast)
+    system = system._for_bulk() if len(distinct) >= BULK else system
+    estimate.announce(system, distinct)
+    with ExitStack() as stack:
+        nothing = Index(np.empty((0, 1)), np.equal, np.equal)
+        grouper = Grouper(stack.enter_context(system._indexed(distinct)) if distinct else nothing, distinct)
+        found = _cut(sheet, grouper, threshold)
+        if out is not None:
+            tables.write_table(found.kept if drop else found.table, out)
+        weakref.finalize(grouper, stack.pop_all().close)  # `cut` needs the encoded texts for as long as a result lives
+    return found

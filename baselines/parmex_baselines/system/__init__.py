@@ -1,0 +1,39 @@
+"""What every system is: `System`, its settings, the registry, saving, and cards."""
+
+from .cards import About, model_card
+from .comparison import Comparison, Relation, rounded
+from .inputs import as_pairs, as_sentences, as_texts
+from .passages import SENTENCE_WORDS
+from .registry import create
+from .settings import MDEBERTA, MEGABYTES, MINILM, PINNED, Settings
+from .storage import MANIFEST, read_manifest
+from .system import PAIRS_AT_ONCE, Context, Index, Judge, System
+
+__all__ = [
+    "MANIFEST",
+    "MDEBERTA",
+    "MEGABYTES",
+    "MINILM",
+    "PAIRS_AT_ONCE",
+    "PINNED",
+    "SENTENCE_WORDS",
+    "About",
+    "Comparison",
+    "Context",
+    "Index",
+    "Judge",
+    "Relation",
+    "Settings",
+    "System",
+    "adaptation",
+    "as_pairs",
+    "as_sentences",
+    "as_texts",
+    "contamination",
+    "create",
+    "model_card",
+    "passages",
+    "read_manifest",
+    "registry",
+    "rounded",
+]

@@ -1,0 +1,54 @@
+"""The systems by name. A system's module is imported only when it is asked for."""
+
+from importlib import import_module
+from typing import Any
+
+from parmex_metrics import ParmexError
+from parmex_metrics.support import extras
+
+from .storage import SHIPPED
+from .system import System
+
+__all__ = ["SHIPPED", "SYSTEMS", "create", "system_class"]
+
+# name: (module and class, the extras that it needs)
+SYSTEMS = {
+    "tfidf": ("benchmark.tfidf.Tfidf", ()),
+    "lexical": ("benchmark.lexical.Lexical", ()),
+    "meaning": ("detectors.meaning.Meaning", ("neural",)),
+    "rewrite": ("detectors.rewrite.Rewrite", ("neural",)),
+    "align": ("benchmark.align.system.Align", ("neural",)),
+    "beto": ("benchmark.beto.Beto", ("neural",)),
+    "tage": ("benchmark.teams.tage.Tage", ("neural",)),
+    "tu-par": ("benchmark.teams.tu_par.TuPar", ("neural",)),
+    "gan-bert": ("benchmark.teams.gan_bert.GanBert", ("neural",)),
+    "abu": ("benchmark.teams.abu.Abu", ("neural", "spacy")),
+    "frscic": ("benchmark.teams.frscic.Frscic", ("neural", "spacy")),
+    "uc3m": ("benchmark.teams.uc3m.Uc3m", ("neural",)),
+}
+
+
+def system_class(name: str) -> type[System]:
+    if name not in SYSTEMS:
+        raise ParmexError(f"There is no system {name!r}. There are: {', '.join(SYSTEMS)}.")
+    place, needs = SYSTEMS[name]
+    extras.require(f"The system {name}", *needs)
+    module, _, kind = place.rpartition(".")
+    return getattr(import_module(f"..{module}", __package__), kind)
+
+
+def create(name: str, *, device: str | None = None, **settings: Any) -> System:
+    """Make an untrained system.
+
+    Args:
+        name: meaning, rewrite, tfidf, lexical, align, beto, tage, tu-par, gan-bert, abu, frscic or uc3m.
+        device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
+        settings: Those of that system, such as `seed`, `model` or `epochs`.
+
+    Returns:
+        The system, ready to `fit`.
+
+    Raises:
+        ParmexError: The name or a setting is unknown, a value is out of range, or an extra is missing.
+    """
+    return system_class(name)(device=device, **settings)

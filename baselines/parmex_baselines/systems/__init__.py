@@ -1,3 +1,0 @@
-"""A module or folder for each system. The registry imports them by name."""
-
-__all__ = ["external"]
