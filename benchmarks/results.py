@@ -46,14 +46,14 @@ def tables():
             row += [number(scores, "f1_low"), number(scores, "f1_high"), interval(scores, "f1_high")]
             team = report.published.get(TEAMS.get(name), {})
             rows.append(row + ([TEAMS.get(name, "-"), number(team, "f1"), number(team, "f1_high")] if groups else []))
-        blocks = [layout.Table("", header + (["Team", "Its F1", "Its high"] if groups else []), rows, 2)]
+        blocks = [layout.PrintedTable("", header + (["Team", "Its F1", "Its high"] if groups else []), rows, 2)]
         if groups:
             rows = [
                 [name, *(number(report.groups[name], m) for m in ("mpa", "cfd", "cfd_as_published")), *printed]
                 for name, (_, *printed) in GROUPS.items()
             ]
             blocks.append(
-                layout.Table("", ["Group", "MPA", "CFD", "CFD as published", "Paper's MPA", "Paper's CFD"], rows)
+                layout.PrintedTable("", ["Group", "MPA", "CFD", "CFD as published", "Paper's MPA", "Paper's CFD"], rows)
             )
         yield config, f"{layout.as_markdown(blocks)}\n\nSignature: `{report.signature}`"
 

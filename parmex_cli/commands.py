@@ -96,7 +96,7 @@ def mine(out: str | None = None, documents: str | None = None, **options: Any) -
         top = found.documents.head(DOCUMENTS_SHOWN).itertuples()
         rows = [[row.file1, row.file2, f"{row.share:.0%}"] for row in top]
         title = "The files that match most (--documents FILE writes them all)"
-        (_say if out else logger.info)(layout.as_text([layout.Table(title, ["File", "File", "Share"], rows, 2)]))
+        (_say if out else logger.info)(layout.as_text([layout.PrintedTable(title, ["File", "File", "Share"], rows, 2)]))
 
 
 def reuse(**options: Any) -> None:
@@ -193,4 +193,4 @@ def publish(**options: Any) -> None:
     import parmex_hub
 
     rows = [[name, state] for name, state in parmex_hub.publish(**options).items()]
-    _say(layout.as_text([layout.Table("", ["Repository", "State"], rows, 2)]))
+    _say(layout.as_text([layout.PrintedTable("", ["Repository", "State"], rows, 2)]))

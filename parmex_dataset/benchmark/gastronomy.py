@@ -26,24 +26,24 @@ IRREGULAR: dict[str, dict[str, Any]] = json.loads((DATA / "irregular.json").read
 
 
 @dataclass(frozen=True)
-class Document:
+class CorpusDocument:
     name: str
     topic: str
     kind: str
     lines: list[str]
 
 
-def documents(files: Files) -> list[Document]:
+def documents(files: Files) -> list[CorpusDocument]:
     found = []
     for path, data in files.items():
         if match := re.fullmatch(r"(0\w+)/(\w+)\.txt", path):
             folder, name = match.groups()
             kind = next(kind for prefix, kind in KINDS.items() if name.startswith(prefix))
-            found.append(Document(name, TOPICS[folder], kind, read_lines(data, path)))
+            found.append(CorpusDocument(name, TOPICS[folder], kind, read_lines(data, path)))
     return found
 
 
-def _alignment(document: Document, files: Files) -> list[tuple[int, int]]:
+def _alignment(document: CorpusDocument, files: Files) -> list[tuple[int, int]]:
     folder = next(folder for folder, topic in TOPICS.items() if topic == document.topic)
     pattern = rf"{folder}/references_parafrasisAlta/\w+_{document.name[-2:]}\.txt"
     path = next(path for path in files if re.fullmatch(pattern, path))
@@ -51,7 +51,7 @@ def _alignment(document: Document, files: Files) -> list[tuple[int, int]]:
     return [(i + first, j + first) for _, i, j in read_links(files[path], path)]
 
 
-def _rewrite(document: Document, original: Document, files: Files) -> Rewrite:
+def _rewrite(document: CorpusDocument, original: CorpusDocument, files: Files) -> Rewrite:
     repair = IRREGULAR.get(document.name, {})
     if document.kind == "low":
         spans = repair.get("rewrites", [[1, len(original.lines)]])

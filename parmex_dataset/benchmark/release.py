@@ -28,7 +28,7 @@ def _records(data: bytes) -> list[dict[str, str]]:
     return list(csv.DictReader(io.StringIO(data.decode("utf-8"), newline="")))
 
 
-def _rows(records: Iterable[dict[str, Any]], documents: list[gastronomy.Document]) -> list[Row]:
+def _rows(records: Iterable[dict[str, Any]], documents: list[gastronomy.CorpusDocument]) -> list[Row]:
     origins = {
         _key(line): (document.topic, number)
         for document in documents

@@ -20,12 +20,12 @@ from . import storage
 logger = logging.getLogger("parmex")
 
 
-def counts_table(splits: datasets.DatasetDict) -> layout.Table:
+def counts_table(splits: datasets.DatasetDict) -> layout.PrintedTable:
     rows = []
     for split, dataset in splits.items():
         levels = Counter(dataset.data["level"].to_pylist())
         rows.append([str(split), *(f"{n:,}" for n in (len(dataset), levels["low"], levels["high"], levels["none"]))])
-    return layout.Table("", ["Split", "Pairs", "Low", "High", "Not paraphrases"], rows)
+    return layout.PrintedTable("", ["Split", "Pairs", "Low", "High", "Not paraphrases"], rows)
 
 
 def _card(name: str, splits: datasets.DatasetDict, rule: Rule, topics: list[str], skipped: int) -> DatasetCard:

@@ -131,20 +131,22 @@ class Audit:
         found = [finding for finding in self.findings if finding.count]
         if found:
             rows = [[finding.check, finding.where, f"{finding.count:,}"] for finding in found]
-            yield layout.Table("Duplicates, conflicts and leaks", ["Check", "Where", "Count"], rows, 2)
+            yield layout.PrintedTable("Duplicates, conflicts and leaks", ["Check", "Where", "Count"], rows, 2)
         else:
             yield "No pair is repeated, swapped or labelled both ways, and no sentence is in two splits."
         header = [name for name in self.balance[0] if name != "split"]
         rows = [
             [r["split"], *(str(r[n]) for n in header), f"{r['paraphrases'] / r['pairs']:.0%}"] for r in self.balance
         ]
-        yield layout.Table("Balance", ["Split", *(name.capitalize() for name in header), "Share"], rows, 2)
+        yield layout.PrintedTable("Balance", ["Split", *(name.capitalize() for name in header), "Share"], rows, 2)
         if self.shortcuts:
             measures = {"f1": "F1", "f1_high": "F1 high", "roc_auc": "AUC", "roc_auc_high": "AUC high"}
             scored = [(s.name, s.scores, "yes" if s.works else "no") for s in self.shortcuts]
             scored += [(f"({name})", scores, "") for name, scores in self.references.items()]
             rows = [[name, *(sections.number(scores, m) for m in measures), works] for name, scores, works in scored]
-            yield layout.Table(f"Shortcuts, {self.shortcuts_on}", ["Shortcut", *measures.values(), "Works"], rows)
+            yield layout.PrintedTable(
+                f"Shortcuts, {self.shortcuts_on}", ["Shortcut", *measures.values(), "Works"], rows
+            )
             yield "Chance is an AUC of 0.5. The closest partner works if it beats the cosine judged pair by pair."
         else:
             yield "Shortcuts were not tried: they need both labels in the pairs to learn from and in those to judge."
@@ -154,7 +156,7 @@ class Audit:
                     [str(e["id"]), e["sentence1"][:90], e["sentence2"][:90], str(e["label"])] for e in finding.examples
                 ]
                 title = f"Examples of {finding.check} ({finding.where})"
-                yield layout.Table(title, ["Id", "sentence1", "sentence2", "P"], rows, 4)
+                yield layout.PrintedTable(title, ["Id", "sentence1", "sentence2", "P"], rows, 4)
 
     def render(self, format: str = "text") -> str:
         """The audit as text.

@@ -22,7 +22,7 @@ from parmex_metrics.support.files import StrPath
 from .columns import NAMES, as_text, listed
 from .headers import Header, find_header
 from .table import Opener, Rows, Table
-from .text_files import MAX_LINE_CHARACTERS, Text, delimited_rows, json_rows
+from .text_files import MAX_LINE_CHARACTERS, TextFile, delimited_rows, json_rows
 
 MAX_FILE_BYTES = 2_000_000_000
 MAX_WORKBOOK_BYTES = 300_000_000  # unpacked; a workbook's strings are all held in memory
@@ -127,7 +127,7 @@ def _read(table: Table, opener: Opener, size: int, stack: ExitStack, packed: boo
         _check_size(name, sum(info.file_size for info in archive.infolist()), MAX_WORKBOOK_BYTES, " unpacked")
         header, rows = _workbook_rows(table, source)
         return header, _body(table, header, rows)
-    text = Text(opener, name)
+    text = TextFile(opener, name)
     if re.match(r"[\[{]\s*[\"{01]" if name.lower().endswith((".csv", ".tsv")) else r"[\[{]", text.start):
         return json_rows(table, text, size)
     header, rows = delimited_rows(table, text)

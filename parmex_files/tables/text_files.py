@@ -23,7 +23,7 @@ MAX_LINE_CHARACTERS = 1_000_000
 MAX_JSON_BYTES = 200_000_000
 
 
-class Text:
+class TextFile:
     def __init__(self, opener: Opener, name: str) -> None:
         self.opener, self.name = opener, name
         with opener() as file:  # a stretch of plain ASCII says nothing of the encoding
@@ -88,7 +88,7 @@ def _noting_joined_lines(table: Table, rows: Rows) -> Rows:
             yield from rows
 
 
-def delimited_rows(table: Table, text: Text) -> tuple[Header, Rows]:
+def delimited_rows(table: Table, text: TextFile) -> tuple[Header, Rows]:
     """As the standard says, unless the file breaks it and each of its lines is a whole row."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
 
@@ -144,7 +144,7 @@ def _records(table: Table, document: Any) -> list[Any]:
     return [{"": index} | record for index, record in document.items()]
 
 
-def json_rows(table: Table, text: Text, size: int) -> tuple[Header, Rows]:
+def json_rows(table: Table, text: TextFile, size: int) -> tuple[Header, Rows]:
     """A row for each record of a document, or for each JSON line. A bare value is a label."""
     document = None
     if not re.match(r"\{.*\}\s*\n\s*\{", text.start):

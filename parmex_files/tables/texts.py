@@ -14,7 +14,7 @@ from parmex_metrics.support.files import StrPath
 from .labelled_pairs import sentence
 from .reader import open_table
 from .table import Table
-from .text_files import Text
+from .text_files import TextFile
 
 logger = logging.getLogger("parmex")
 MAX_TEXTS = 2_000_000
@@ -46,7 +46,7 @@ def read_texts(path: StrPath, chosen: Mapping[str, Any] | None = None) -> tuple[
     """Every row, empty ones too, and the text of each."""
     file = Path(path)
     if file.suffix.lower() in (".txt", ".text", "") and file.is_file() and not chosen:
-        lines = Text(lambda: file.open("rb"), str(path)).lines()
+        lines = TextFile(lambda: file.open("rb"), str(path)).lines()
         rows = ((number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1))
         return _whole(Table(str(path), ["text"], rows, row_limit=LIMIT))
     with open_table(path, chosen, LIMIT, holds_texts=True) as table:

@@ -19,7 +19,7 @@ from ..estimators import Array, BoostedTrees, Logistic
 from ..features.alignment import Match, evidence
 from ..runtime import VERDICTS, Encoder, InferenceModel, Remembered, TwoDepthEncoder, for_bulk, pretrained
 from ..system import MDEBERTA, MEGABYTES, MINILM, PINNED, Comparison, Context, Settings, adaptation
-from ..word_vectors import Aligning, Pair, whitening_sample
+from ..word_vectors import Aligning, TextPair, whitening_sample
 from .measures import similarities
 
 TERMS = (
@@ -41,7 +41,7 @@ class CascadeSettings(Settings):
 class Evidence:
     """On some pairs, each in the order of `Match.ordered`."""
 
-    pairs: list[Pair]
+    pairs: list[TextPair]
     measures: dict[str, Array]
     states: Array  # the inference model's, averaged over both directions; no columns before it is asked
     verdicts: Array | None = None  # its probabilities, by pair, direction and VERDICTS
@@ -51,7 +51,7 @@ class Evidence:
         return "quick" if self.verdicts is None else "full"
 
     @classmethod
-    def of(cls, pairs: list[Pair], rows: Sequence[Mapping[str, float]]) -> Self:
+    def of(cls, pairs: list[TextPair], rows: Sequence[Mapping[str, float]]) -> Self:
         measures = {name: np.array([row[name] for row in rows], float) for name in (rows[0] if rows else ())}
         return cls(pairs, measures, np.empty((len(pairs), 0), np.float32))
 

@@ -11,7 +11,7 @@ from ..estimators import Array
 from ..features.alignment import Match, details, evidence, signs, spanish
 from ..runtime import word_spans
 from ..system import Relation
-from ..word_vectors import Pair
+from ..word_vectors import TextPair
 from . import measures
 from .cascade import Evidence, Judged
 
@@ -25,7 +25,7 @@ COUNTED = 0.25  # how far a kind of sign must lower the log-odds to be a reason
 CONFLICTS = ("quantities conflict", "dates conflict")
 
 
-def _difference(pair: Pair, verdicts: Array, seen: dict[str, float]) -> Relation:
+def _difference(pair: TextPair, verdicts: Array, seen: dict[str, float]) -> Relation:
     """`verdicts` has the first sentence as the premise, then the second."""
     follows, _, contradicts = verdicts.T
     if seen["question words conflict"]:
@@ -43,7 +43,7 @@ def _difference(pair: Pair, verdicts: Array, seen: dict[str, float]) -> Relation
     return Relation.CONTRADICTION
 
 
-def relations(pairs: Sequence[Pair], judged: Judged, threshold: float) -> list[str]:
+def relations(pairs: Sequence[TextPair], judged: Judged, threshold: float) -> list[str]:
     found, asked = [Relation.UNRELATED] * len(pairs), judged.evidence
     for place, row in enumerate(judged.doubtful):
         # A pair that only a raised threshold refuses was not found to differ in any way.

@@ -6,7 +6,7 @@ from itertools import compress
 from rapidfuzz import fuzz
 
 from .. import features
-from ..features.alignment import Match, Sentence, details
+from ..features.alignment import EncodedSentence, Match, details
 
 
 def similarities(match: Match) -> dict[str, float]:
@@ -14,7 +14,7 @@ def similarities(match: Match) -> dict[str, float]:
     return match.similarity | {"cosine": float(match.first.whole.dot(match.second.whole))}
 
 
-def _stems_found(own: Sentence, other: Sentence) -> float:
+def _stems_found(own: EncodedSentence, other: EncodedSentence) -> float:
     return float(sum(compress(own.weights.tolist(), map(other.key_set.__contains__, own.keys))))
 
 

@@ -45,7 +45,7 @@ class Mined:
 
 
 def _search(index: Index, sides: list[Array], neighbours: int, threshold: float) -> pd.DataFrame:
-    verdicts, pairs = Verdicts(index.judge), set[searching.Pair]()
+    verdicts, pairs = Verdicts(index.judge), set[searching.RowPair]()
     for own, other in zip(sides, sides[::-1]):
         found = other[searching.nearest(index.vectors[own], index.vectors[other], neighbours + 1)]
         for start in tqdm(range(0, len(own), ROWS_AT_ONCE), "Judging", leave=False, disable=None):

@@ -9,7 +9,7 @@ from parmex_metrics.support import extras
 from ..estimators import Array
 from ..system import PAIRS_AT_ONCE, Judge
 
-Pair = tuple[int, int]
+RowPair = tuple[int, int]
 CELLS_AT_ONCE = 32_000_000
 BUNDLE = 32  # columns
 FEW_OF_A_BLOCK = 8  # with more than an eighth of a block as neighbours, displacing them costs more than it saves
@@ -97,7 +97,7 @@ class Verdicts:
     def __init__(self, judge: Judge) -> None:
         self.judge, self.known = judge, dict[int, float]()
 
-    def __call__(self, pairs: Iterable[Pair]) -> list[float]:
+    def __call__(self, pairs: Iterable[RowPair]) -> list[float]:
         keys = [min(pair) << 32 | max(pair) if pair[0] != pair[1] else -1 for pair in pairs]
         new = np.array(sorted({key for key in keys if key >= 0 and key not in self.known}), np.int64)
         for start in range(0, len(new), PAIRS_AT_ONCE):
@@ -105,9 +105,9 @@ class Verdicts:
             self.known.update(zip(block.tolist(), self.judge(*np.divmod(block, 1 << 32)).tolist()))
         return [self.known.get(key, 1.0) for key in keys]
 
-    def in_waves(self, candidates: Iterable[tuple[int, Sequence[int]]], bar: float, size: int = WAVE) -> list[Pair]:
+    def in_waves(self, candidates: Iterable[tuple[int, Sequence[int]]], bar: float, size: int = WAVE) -> list[RowPair]:
         """The pairs that reach the bar. A row's candidates are judged a few at a time, until a whole wave fails."""
-        waiting, found, start = list(candidates), list[Pair](), 0
+        waiting, found, start = list(candidates), list[RowPair](), 0
         while waiting:
             wave = [(row, other) for row, others in waiting for other in others[start : start + size]]
             passed = [pair for pair, probability in zip(wave, self(wave)) if probability >= bar]

@@ -75,7 +75,7 @@ def _scores(evaluation: dict[str, Any]) -> list[layout.Block]:
         for name, suffix in [("All", ""), *((topic, f"_topic_{topic}") for topic in topics)]
     ]
     title = "F1 with 95% intervals on {config}, {split}".format(**evaluation)
-    table = layout.Table(title, ["Topic", "Both levels", "Low", "High"], rows)
+    table = layout.PrintedTable(title, ["Topic", "Both levels", "Low", "High"], rows)
     return [*evaluation["warnings"], table, f"Signature: {evaluation['signature']}"]
 
 
@@ -116,7 +116,7 @@ def model_card(about: About, manifest: dict[str, Any], address: str, dataset: st
         f"{data['pairs']:,} pairs, {data['paraphrases']:,} of them paraphrases (revision {data['revision']}). Text is "
         "put in Unicode NFKC and lower-cased, in training and in use.",
         *run.get("notes", []),
-        layout.Table("", ["Setting", "Value"], [[name, str(value)] for name, value in settings.items()], 2),
+        layout.PrintedTable("", ["Setting", "Value"], [[name, str(value)] for name, value in settings.items()], 2),
     ]
     scores = [block for evaluation in evaluations for block in _scores(evaluation)]
     chapters = {

@@ -8,7 +8,7 @@ from typing import Protocol
 from parmex_metrics.core import Floats
 
 from ..estimators import Array
-from ..features.alignment import Match, Sentence
+from ..features.alignment import EncodedSentence, Match
 from ..runtime import SharedJudge, devices
 from ..system import Judge, passages
 
@@ -26,7 +26,7 @@ class Judging(Protocol):
     ) -> Floats: ...
 
 
-def _of_wholes(system: Judging, read: Callable[[int], Sentence], first: Array, second: Array) -> Floats:
+def _of_wholes(system: Judging, read: Callable[[int], EncodedSentence], first: Array, second: Array) -> Floats:
     return system._probabilities(map(Match.ordered, map(read, first), map(read, second)))
 
 
@@ -34,7 +34,10 @@ class StoredTexts:
     """`load` gives one of `texts` by its place. `encode` gives any others."""
 
     def __init__(
-        self, texts: list[str], load: Callable[[int], Sentence], encode: Callable[[Sequence[str]], list[Sentence]]
+        self,
+        texts: list[str],
+        load: Callable[[int], EncodedSentence],
+        encode: Callable[[Sequence[str]], list[EncodedSentence]],
     ) -> None:
         self.texts, self.places = texts, {text: place for place, text in enumerate(texts)}
         self.load, self.read = load, lru_cache(SENTENCES_IN_MEMORY)(load)

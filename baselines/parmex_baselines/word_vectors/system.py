@@ -17,14 +17,14 @@ from parmex_metrics.core import Floats
 from .. import features
 from ..estimators import Array, Projection
 from ..features import unit
-from ..features.alignment import Match, Sentence
+from ..features.alignment import EncodedSentence, Match
 from ..runtime import Encoder, stored_vectors, words_of
 from ..system import SENTENCE_WORDS, Index, System, as_sentences, passages
 from .stored_texts import SENTENCES_IN_MEMORY, StoredTexts
 
 T = TypeVar("T")
-Pair = tuple[str, str]
-Aligner = Callable[[Sequence[Pair]], Iterator[Match]]
+TextPair = tuple[str, str]
+Aligner = Callable[[Sequence[TextPair]], Iterator[Match]]
 CHARACTERS_AT_ONCE = 300_000  # of distinct sentences, whose word vectors then take about 80 MB
 SENTENCES_TO_WHITEN = 2_000
 
@@ -67,22 +67,22 @@ class Aligning(System):
     def _whitened(self, rows: Array) -> Array:
         return np.vstack([unit(self.whitening(rows[:-1])), rows[-1]])
 
-    def _sentence(self, text: str, rows: Array, weights: Array | None = None) -> Sentence:
+    def _sentence(self, text: str, rows: Array, weights: Array | None = None) -> EncodedSentence:
         words = words_of(text)
         weights = features.word_weights(words, self.idf) if weights is None else weights
-        return Sentence(text, words, rows[:-1], weights, rows[-1])
+        return EncodedSentence(text, words, rows[:-1], weights, rows[-1])
 
-    def _read(self, texts: Sequence[str]) -> list[Sentence]:
+    def _read(self, texts: Sequence[str]) -> list[EncodedSentence]:
         return list(map(self._sentence, texts, map(self._whitened, self._encode(texts))))
 
-    def _matches(self, pairs: Sequence[Pair]) -> Iterator[Match]:
+    def _matches(self, pairs: Sequence[TextPair]) -> Iterator[Match]:
         for block in _blocks(pairs):
             texts = list(dict.fromkeys(text for pair in block for text in pair))
             read = dict(zip(texts, self._read(texts)))
             yield from (Match.ordered(read[first], read[second]) for first, second in block)
 
     @contextmanager
-    def _learning(self, sentences: list[str], sample: list[str], pairs: Sequence[Pair]) -> Iterator[Aligner]:
+    def _learning(self, sentences: list[str], sample: list[str], pairs: Sequence[TextPair]) -> Iterator[Aligner]:
         """Fit the IDF on `sentences` and the whitening on their `sample`. Yields an aligner for any of `pairs`."""
         self.run["words"] = SENTENCE_WORDS  # further on, the encoder tells positions apart more than words
         self.idf = features.fit_idf(sentences, features.stems)
@@ -92,10 +92,10 @@ class Aligning(System):
             self.whitening = Projection.whitening(np.concatenate([rows(places[text])[:-1] for text in sample]))
 
             @lru_cache(SENTENCES_IN_MEMORY)
-            def read(text: str) -> Sentence:
+            def read(text: str) -> EncodedSentence:
                 return self._sentence(text, self._whitened(rows(places[text])))
 
-            def align(own: Sequence[Pair]) -> Iterator[Match]:
+            def align(own: Sequence[TextPair]) -> Iterator[Match]:
                 progress = tqdm(own, "Aligning", leave=False, unit=" pairs", disable=None)
                 return (Match.ordered(read(first), read(second)) for first, second in progress)
 

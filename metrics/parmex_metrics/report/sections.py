@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..core import LEVELS
 from ..support import escaping
-from ..support.layout import Block, Table
+from ..support.layout import Block, PrintedTable
 from .resampling import ALPHA
 from .results import Results, Scores
 
@@ -45,7 +45,7 @@ def conclusion(results: Results) -> str:
     return " ".join([method, *sentences]) if sentences else ""
 
 
-def _ranking_table(results: Results) -> Table:
+def _ranking_table(results: Results) -> PrintedTable:
     levels = [level for level in LEVELS if f"f1_{level}" in results.measures]
     rows = [
         [str(rank), f"{name} (published)" if is_published else name, number(scores, "f1"), interval(scores, "f1")]
@@ -53,10 +53,10 @@ def _ranking_table(results: Results) -> Table:
         for rank, (name, scores, is_published) in enumerate(results.ranking, 1)
     ]
     header = ["#", "System", "F1", "95% interval", *(level.capitalize() for level in levels)]
-    return Table("F1 on the paraphrase class", header, rows, text_columns=2)
+    return PrintedTable("F1 on the paraphrase class", header, rows, text_columns=2)
 
 
-def _groups_table(results: Results) -> Table:
+def _groups_table(results: Results) -> PrintedTable:
     everyone = {"systems": list(results.systems), "majority_vote_f1": results.majority_vote["f1"], **results.ensemble}
     columns = {"best_accuracy": "Best accuracy", "mpa": "MPA", "cfd": "CFD", "cfd_as_published": "CFD as published"}
     columns |= {"majority_vote_f1": "Vote F1"}
@@ -64,51 +64,51 @@ def _groups_table(results: Results) -> Table:
         [f"{name} ({len(group['systems'])})", *(number(group, measure) for measure in columns)]
         for name, group in [("All", everyone), *results.groups.items()]
     ]
-    return Table("The systems together", ["Group", *columns.values()], rows)
+    return PrintedTable("The systems together", ["Group", *columns.values()], rows)
 
 
-def _by_system(results: Results, title: str, columns: dict[str, str]) -> Table:
+def _by_system(results: Results, title: str, columns: dict[str, str]) -> PrintedTable:
     rows = [
         [name, *(number(scores, measure) for measure in columns)]
         for name, scores in results.systems.items()
         if any(measure in scores for measure in columns)
     ]
-    return Table(title, ["System", *columns.values()], rows)
+    return PrintedTable(title, ["System", *columns.values()], rows)
 
 
-def _by_slice(results: Results, title: str, heading: str, slices: dict[str, str]) -> Table:
+def _by_slice(results: Results, title: str, heading: str, slices: dict[str, str]) -> PrintedTable:
     rows = [
         [name, *(with_interval(scores, measure) for scores in results.systems.values())]
         for measure, name in slices.items()
         if measure in results.measures
     ]
-    return Table(f"{title}, with 95% intervals", [heading, *results.systems], rows)
+    return PrintedTable(f"{title}, with 95% intervals", [heading, *results.systems], rows)
 
 
-def _by_kind(results: Results) -> list[Table]:
+def _by_kind(results: Results) -> list[PrintedTable]:
     prefix, systems = "accuracy_kind_", results.systems.values()
     kinds = [measure for measure in results.measures if measure.startswith(prefix)]
     rows = [[measure.removeprefix(prefix), *(f"{scores[measure]:.0%}" for scores in systems)] for measure in kinds]
-    return [Table("Right answers by kind of pair", ["Kind", *results.systems], rows)] if rows else []
+    return [PrintedTable("Right answers by kind of pair", ["Kind", *results.systems], rows)] if rows else []
 
 
-def _by_fold(results: Results) -> list[Table]:
+def _by_fold(results: Results) -> list[PrintedTable]:
     folds = {name: name.removeprefix("f1_fold_") for name in results.measures if name.startswith("f1_fold_")}
     columns = {"f1_folds_mean": "Mean", "f1_folds_sd": "SD", **folds}
     return [_by_system(results, "F1 by fold: the mean, and the standard deviation", columns)] if folds else []
 
 
-def _thresholds(results: Results) -> list[Table]:
+def _thresholds(results: Results) -> list[PrintedTable]:
     measures = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
     rows = [
         [row["system"], row["aim"], str(row.get("threshold", "none does")), *(number(row, name) for name in measures)]
         for row in results.thresholds
     ]
     header = ["System", "Aim", "Threshold", *measures.values()]
-    return [Table("Thresholds, chosen on these labels", header, rows, text_columns=2)] if rows else []
+    return [PrintedTable("Thresholds, chosen on these labels", header, rows, text_columns=2)] if rows else []
 
 
-def _details(results: Results) -> list[Table]:
+def _details(results: Results) -> list[PrintedTable]:
     overall = {"precision": "Precision", "recall": "Recall", "f1_np": "F1 (NP)", "accuracy": "Accuracy"}
     ranked = {"roc_auc": "ROC AUC", "average_precision": "Average precision", "calibration_error": "Calibration error"}
     tables = [
@@ -123,7 +123,7 @@ def _details(results: Results) -> list[Table]:
         [f"{row['a']} - {row['b']}", *(number(row, measure) for measure in ("difference", "p", "p_adjusted"))]
         for row in results.comparisons
     ]
-    tables.append(Table("Paired randomisation tests", ["Systems", "F1 difference", "p", "p (Holm)"], tests))
+    tables.append(PrintedTable("Paired randomisation tests", ["Systems", "F1 difference", "p", "p (Holm)"], tests))
     return [table for table in tables if table.rows]
 
 

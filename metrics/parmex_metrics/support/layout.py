@@ -10,30 +10,30 @@ import tabulate
 
 from . import escaping
 
-__all__ = ["Block", "Table", "as_html", "as_latex", "as_markdown", "as_text"]
+__all__ = ["Block", "PrintedTable", "as_html", "as_latex", "as_markdown", "as_text"]
 
 WIDTH = 80
 WIDEST_CELL = 34
 
 
 @dataclass(frozen=True)
-class Table:
+class PrintedTable:
     title: str
     header: list[str]
     rows: list[list[str]]
     text_columns: int = 1  # these align left, and repeat when a wide table is cut in panels
 
 
-Block = Table | str
+Block = PrintedTable | str
 
 
-def _tabulated(table: Table, style: str, escape: Callable[[str], str], **options: Any) -> str:
+def _tabulated(table: PrintedTable, style: str, escape: Callable[[str], str], **options: Any) -> str:
     header, *rows = ([escape(cell) for cell in row] for row in [table.header, *table.rows])
     alignment = ["left" if column < table.text_columns else "right" for column in range(len(header))]
     return tabulate.tabulate(rows, header, style, colalign=alignment, disable_numparse=True, **options)
 
 
-def _panels(table: Table) -> Iterator[Table]:
+def _panels(table: PrintedTable) -> Iterator[PrintedTable]:
     """As many tables as it takes to fit the page."""
     # tabulate leaves two spaces beside each heading, and two between columns.
     cells = zip(*([escaping.terminal(cell) for cell in row] for row in [table.header, *table.rows]))
@@ -49,15 +49,15 @@ def _panels(table: Table) -> Iterator[Table]:
         yield replace(table, header=header, rows=rows)
 
 
-def _joined(blocks: Sequence[Block], table: Callable[[Table], str], paragraph: Callable[[str], str]) -> str:
-    return "\n\n".join(table(block) if isinstance(block, Table) else paragraph(block) for block in blocks)
+def _joined(blocks: Sequence[Block], table: Callable[[PrintedTable], str], paragraph: Callable[[str], str]) -> str:
+    return "\n\n".join(table(block) if isinstance(block, PrintedTable) else paragraph(block) for block in blocks)
 
 
 def as_text(blocks: Sequence[Block]) -> str:
     def folded(text: str, width: int = WIDTH) -> str:
         return textwrap.fill(escaping.terminal(text), width, break_on_hyphens=False)
 
-    def table(block: Table) -> str:
+    def table(block: PrintedTable) -> str:
         panels = (_tabulated(panel, "simple", lambda cell: folded(cell, WIDEST_CELL)) for panel in _panels(block))
         return (f"{folded(block.title)}\n" if block.title else "") + "\n\n".join(panels)
 
@@ -65,7 +65,7 @@ def as_text(blocks: Sequence[Block]) -> str:
 
 
 def as_markdown(blocks: Sequence[Block]) -> str:
-    def table(block: Table) -> str:
+    def table(block: PrintedTable) -> str:
         title = f"**{escaping.markdown(block.title)}**\n\n" if block.title else ""
         return title + _tabulated(block, "pipe", escaping.markdown)
 
@@ -75,7 +75,7 @@ def as_markdown(blocks: Sequence[Block]) -> str:
 def as_latex(blocks: Sequence[Block]) -> str:
     """A fragment that needs no package."""
 
-    def table(block: Table) -> str:
+    def table(block: PrintedTable) -> str:
         opening = [r"\begin{table}[htbp]", r"\centering\small", rf"\caption{{{escaping.latex(block.title)}}}"]
         panels = (_tabulated(panel, "latex_raw", escaping.latex) + r"\par\medskip" for panel in _panels(block))
         return "\n".join([*opening, *panels, r"\end{table}"])
@@ -87,7 +87,7 @@ def as_html(blocks: Sequence[Block]) -> str:
     def escape(text: str) -> str:
         return html.escape(escaping.terminal(text))
 
-    def table(block: Table) -> str:
+    def table(block: PrintedTable) -> str:
         caption = f"<table><caption>{escape(block.title)}</caption>"
         return _tabulated(block, "unsafehtml", escape).replace("<table>", caption, 1)
 

@@ -1,5 +1,5 @@
 """Two sentences word against word, and the Spanish that this takes."""
 
-from .matching import Match, Sentence
+from .matching import EncodedSentence, Match
 
-__all__ = ["Match", "Sentence", "details", "evidence", "signs", "spanish"]
+__all__ = ["Match", "EncodedSentence", "details", "evidence", "signs", "spanish"]

@@ -22,7 +22,7 @@ def _key(word: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Sentence:
+class EncodedSentence:
     text: str
     words: list[str]
     vectors: Array  # whitened, of unit length
@@ -114,7 +114,7 @@ class Sentence:
 
 
 class Match:
-    def __init__(self, first: Sentence, second: Sentence) -> None:
+    def __init__(self, first: EncodedSentence, second: EncodedSentence) -> None:
         self.first, self.second = first, second
         self.cosines = first.vectors @ second.vectors.T
         # Twins tie exactly, or the processor's last bit would choose between them.
@@ -125,7 +125,7 @@ class Match:
         self.best = self.cosines.max(axis=1), self.cosines.max(axis=0)
 
     @classmethod
-    def ordered(cls, first: Sentence, second: Sentence) -> "Match":
+    def ordered(cls, first: EncodedSentence, second: EncodedSentence) -> "Match":
         """One order for both ways of giving a pair, so that a verdict is exactly symmetric."""
         return cls(first, second) if first.text <= second.text else cls(second, first)
 

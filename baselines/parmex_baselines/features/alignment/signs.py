@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 from rapidfuzz.distance import Indel
 
 from . import spanish
-from .matching import Match, Sentence
+from .matching import EncodedSentence, Match
 
 __all__ = ["by_kind", "negated_on_one_side", "opposed", "replacements", "signs"]
 
@@ -66,7 +66,7 @@ def _polarity(match: Match) -> dict[str, float]:
     }
 
 
-def _numbers(a: Sentence, b: Sentence) -> dict[str, float]:
+def _numbers(a: EncodedSentence, b: EncodedSentence) -> dict[str, float]:
     only_a, only_b = set(a.numbers) - set(b.numbers), set(b.numbers) - set(a.numbers)
     return {
         "numbers conflict": bool(only_a and only_b),

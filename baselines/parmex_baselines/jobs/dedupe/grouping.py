@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from ...estimators import Array
 from ...system import Index
-from ..searching import Pair, Verdicts, nearest
+from ..searching import RowPair, Verdicts, nearest
 from . import crowds
 from .linking import Linker
 from .profiles import Profiles
@@ -34,7 +34,7 @@ class Grouper:
         self.with_workers = index.with_workers
         self._candidates: Array | None = None  # of `against`, for the next threshold
 
-    def _verdicts(self, threshold: float, pairs: Iterable[Pair]) -> list[float]:
+    def _verdicts(self, threshold: float, pairs: Iterable[RowPair]) -> list[float]:
         screened = self.screen(pairs := list(pairs))
         if self.judge is self.screen:
             return screened
@@ -90,5 +90,5 @@ class Grouper:
         return found
 
 
-def _likeliest_first(verdicts: Verdicts, pairs: list[Pair]) -> list[Pair]:
+def _likeliest_first(verdicts: Verdicts, pairs: list[RowPair]) -> list[RowPair]:
     return [pairs[place] for place in np.argsort(np.negative(verdicts(pairs)), kind="stable")]

@@ -10,11 +10,11 @@ import numpy as np
 from tqdm import tqdm
 
 from ...estimators import Array
-from ..searching import Pair
+from ..searching import RowPair
 from . import crowds
 from .profiles import NEIGHBOURS, Links, Profiles
 
-Judge = Callable[[Iterable[Pair]], list[float]]
+Judge = Callable[[Iterable[RowPair]], list[float]]
 
 # Chosen on the sets of `benchmarks/dedupe.py tune`.
 SEPARATION = 0.85  # two clusters stay apart if they are less alike than this share of the looser one's own likeness
@@ -34,19 +34,19 @@ class Cluster:
     members: list[int]
     total: Array | None = None  # of its members' profiles, once there are several
     likeness: float = 0  # the mean, among its members
-    refusals: set[Pair] = field(default_factory=set)  # the `state` of each that it did not join, since it last grew
+    refusals: set[RowPair] = field(default_factory=set)  # the `state` of each that it did not join, since it last grew
     barred: list[int] = field(default_factory=list)  # texts that a member plainly differs from
 
     @property
-    def state(self) -> Pair:
+    def state(self) -> RowPair:
         return self.members[0], len(self.members)
 
 
 class Proposal(NamedTuple):
     one: Cluster
     other: Cluster
-    closest: Pair
-    witnesses: list[Pair]
+    closest: RowPair
+    witnesses: list[RowPair]
 
 
 def _turn(likeness: float) -> int:
@@ -73,7 +73,7 @@ class Linker:
             one, other = other, one
         return all(self.cluster_of[row] is not other for row in one.barred)
 
-    def _witnesses(self, one: Cluster, other: Cluster, closest: Pair) -> list[Pair]:
+    def _witnesses(self, one: Cluster, other: Cluster, closest: RowPair) -> list[RowPair]:
         """Other pairs across the two, with as few texts in common as can be. The least alike is first."""
         sides = []
         for own, across in ((one, other), (other, one)):
@@ -112,7 +112,7 @@ class Linker:
                     heapq.heappush(queue, key)
                 bar.update(len(links) - len(queue) - bar.n)
 
-    def _split(self, batch: list[Proposal], asked: Callable[[Proposal], list[Pair]]) -> tuple[list[Proposal], ...]:
+    def _split(self, batch: list[Proposal], asked: Callable[[Proposal], list[RowPair]]) -> tuple[list[Proposal], ...]:
         """Those whose pairs agree, and the rest. A geometric mean forgives a doubt, and hardly a no."""
         self.judge(pair for own in batch for pair in asked(own))  # all at once
         agreed, rest = list[Proposal](), list[Proposal]()
@@ -167,7 +167,7 @@ class Linker:
         for row in np.unique(self.profiles.links_by_numbers.pairs).tolist():
             self.cluster_of[row].refusals.clear()  # they may have been for another number alone
         self._link(self.profiles.links_by_numbers)
-        searched = set[Pair]()
+        searched = set[RowPair]()
         while True:
             found = list(dict.fromkeys(self.cluster_of))
             # A large cluster holds all its members' neighbours, so it is searched for as a whole.

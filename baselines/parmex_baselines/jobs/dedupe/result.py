@@ -62,10 +62,10 @@ class Deduplicated:
         weakest = self.groups.sort_values("probability", kind="stable").drop_duplicates("group").set_index("group")
         sizes = repeats.size().nlargest(SHOWN).items()
         if rows := [[str(group), _short(weakest.at[group, "kept_text"]), f"{size:,}"] for group, size in sizes]:
-            blocks.append(layout.Table("The largest groups", ["Group", "Kept", "Repeats"], rows, 2))
+            blocks.append(layout.PrintedTable("The largest groups", ["Group", "Kept", "Repeats"], rows, 2))
         rows = []
         for own in weakest.query("probability < 1").head(SHOWN).itertuples():
             rows += [[str(own.Index), _short(own.kept_text), "kept"], ["", _short(own.text), f"{own.probability:.2f}"]]
         if rows:
-            blocks.append(layout.Table("The most doubtful", ["Group", "Text", "Probability"], rows, 2))
+            blocks.append(layout.PrintedTable("The most doubtful", ["Group", "Text", "Probability"], rows, 2))
         return layout.as_text(blocks)

@@ -10,7 +10,7 @@ from parmex_files.text import identity
 
 from ...estimators import Array
 from . import verbatim
-from .texts import Sentence, Text
+from .texts import PlacedSentence, Text
 
 MOSTLY = 0.7  # of a sentence's words
 FEWEST_SHARING = 4  # documents. Fewer may well have copied from each other
@@ -49,7 +49,7 @@ def _references(paragraphs: Sequence[Paragraph]) -> Iterator[int]:
             yield number
 
 
-def _within(text: Text, runs: Array) -> list[Sentence]:
+def _within(text: Text, runs: Array) -> list[PlacedSentence]:
     marks = text.by_sentence(verbatim.covered(text.words, runs))
     return [own for own, found in zip(text.sentences, marks) if len(found) and found.mean() >= MOSTLY]
 
@@ -59,7 +59,7 @@ def _runs_of(texts: Sequence[Text]) -> Array:
     return np.concatenate([np.empty(0, np.uint64), *(np.unique(verbatim.runs(text.words)) for text in texts)])
 
 
-def _mark(sentences: Sequence[Sentence], reason: str) -> None:
+def _mark(sentences: Sequence[PlacedSentence], reason: str) -> None:
     for sentence in sentences:
         sentence.aside = sentence.aside or reason
 

@@ -20,7 +20,7 @@ from . import chains, verbatim
 from .chains import ENOUGH, Link
 from .texts import Text
 
-Pair = tuple[int, int]
+RowPair = tuple[int, int]
 CANDIDATES = 4  # among the sources, and as many among the other documents
 FEWEST_WORDS = 3
 FULL_SENTENCE = 15  # words. A shorter one gives less evidence
@@ -83,22 +83,22 @@ class _Matcher:
         self.spans: dict[Text, range] = {}
         for row, (text, _) in enumerate(self.rows):
             self.spans[text] = range(self.spans.get(text, range(row, row)).start, row + 1)
-        self.verdicts: dict[Pair, float] = {}  # by the pair's distinct sentences
-        self.careful: set[Pair] = set()
+        self.verdicts: dict[RowPair, float] = {}  # by the pair's distinct sentences
+        self.careful: set[RowPair] = set()
 
-    def _key(self, own: int, other: int) -> Pair:
+    def _key(self, own: int, other: int) -> RowPair:
         first, second = sorted((int(self.ids[own]), int(self.ids[other])))
         return first, second
 
-    def _judge(self, judge: Judge, keys: Iterable[Pair]) -> None:
+    def _judge(self, judge: Judge, keys: Iterable[RowPair]) -> None:
         pairs = np.array(sorted(keys), int).reshape(-1, 2)
         for block in np.split(pairs, range(PAIRS_AT_ONCE, len(pairs), PAIRS_AT_ONCE)) if len(pairs) else []:
             self.verdicts.update(zip(map(tuple, block.tolist()), judge(*block.T).tolist()))
 
-    def _screen(self, index: Index, pairs: Iterable[Pair]) -> None:
+    def _screen(self, index: Index, pairs: Iterable[RowPair]) -> None:
         self._judge(index.screen, {key for pair in pairs if (key := self._key(*pair)) not in self.verdicts})
 
-    def _candidates(self, index: Index, vectors: Array, own: range, among: range, barred: slice) -> set[Pair]:
+    def _candidates(self, index: Index, vectors: Array, own: range, among: range, barred: slice) -> set[RowPair]:
         found = nearest(vectors[own.start : own.stop], vectors[among.start : among.stop], CANDIDATES, barred)
         pairs = {(row, among.start + other) for row, others in zip(own, found.tolist()) for other in others}
         self._screen(index, pairs)
@@ -128,7 +128,7 @@ class _Matcher:
             own, other, probability, evidence * (LABEL_WEIGHT if first.is_label else 1), is_copy, first.is_label
         )
 
-    def _chains(self, pairs: Iterable[Pair], enough: float) -> list[list[Link]]:
+    def _chains(self, pairs: Iterable[RowPair], enough: float) -> list[list[Link]]:
         """Where chains to two texts overlap, the stronger one keeps the sentences."""
         by_text = defaultdict(list)
         for own, other in pairs:
@@ -150,7 +150,7 @@ class _Matcher:
                     heapq.heappush(waiting, (-chains.strength(part), part))
         return kept
 
-    def _passages(self, index: Index, pairs: set[Pair]) -> Iterator[Passage]:
+    def _passages(self, index: Index, pairs: set[RowPair]) -> Iterator[Passage]:
         if index.judge is not index.screen:
             # The careful judge is slow, so it reads only what could undo a passage or move its ends.
             drafts = self._chains(pairs, ENOUGH * 2 / 3)

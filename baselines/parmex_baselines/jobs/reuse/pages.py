@@ -18,7 +18,7 @@ from ...estimators import Array
 from . import verbatim
 from .findings import Finding, percent, places
 from .matching import Passage
-from .texts import Sentence, Text
+from .texts import PlacedSentence, Text
 
 ASSETS = Path(__file__).parents[2] / "data" / "report"
 ENDINGS = {"es": ".html", "en": ".en.html"}
@@ -27,7 +27,7 @@ ROW_SENTENCES = 8  # so that a long paragraph stays level with its source
 
 class Shown(NamedTuple):
     number: int
-    sentence: Sentence
+    sentence: PlacedSentence
     pieces: list[tuple[str, bool]]  # its text, and whether each piece is verbatim
     follows: bool  # the sentence shown before it
 

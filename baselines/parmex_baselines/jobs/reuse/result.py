@@ -53,11 +53,11 @@ class Reused:
         counts = f"Checked {self.summary['share'].count():,} of {len(self.summary):,} documents."
         blocks: list[layout.Block] = [f"{counts} With a match in another text: {len(matched):,}."]
         if rows := [[own.document, own.main_source, percent(own.share)] for own in matched.head(SHOWN).itertuples()]:
-            blocks.append(layout.Table("The most reused", ["Document", "Main source", "Share"], rows, 2))
+            blocks.append(layout.PrintedTable("The most reused", ["Document", "Main source", "Share"], rows, 2))
             blocks.append("A match is evidence for a person to judge. It does not say who copied whom, or why.")
         for title, table in (("Documents", self.summary), ("Sources", self.sources)):
             if rows := table[table["status"] != "checked"].iloc[:, :2].to_numpy().tolist():
-                blocks.append(layout.Table(f"{title} NOT CHECKED, or only in part", ["File", "Status"], rows, 2))
+                blocks.append(layout.PrintedTable(f"{title} NOT CHECKED, or only in part", ["File", "Status"], rows, 2))
         return layout.as_text(blocks)
 
 

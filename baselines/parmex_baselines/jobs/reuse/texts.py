@@ -29,7 +29,7 @@ QUOTATION = re.compile(r'“[^“”"]{40,}[”"]|«[^«»]{40,}»|(?<![\w.,])"(
 
 
 @dataclass(slots=True)
-class Sentence:
+class PlacedSentence:
     text: str
     paragraph: int  # from 1
     place: int  # its page, in a file that has pages, or else its paragraph
@@ -43,7 +43,7 @@ class Text:
     name: str
     is_source: bool
     document: Document = field(default_factory=lambda: Document([]))
-    sentences: list[Sentence] = field(default_factory=list)
+    sentences: list[PlacedSentence] = field(default_factory=list)
     problem: UnreadableError | None = None
 
     @cached_property
@@ -79,7 +79,7 @@ def _stretches(paragraph: Paragraph, is_source: bool) -> Iterator[tuple[int, int
     yield end, len(paragraph.text), paragraph.kind == "quotation" and not is_source
 
 
-def _sentences(document: Document, is_source: bool) -> Iterator[Sentence]:
+def _sentences(document: Document, is_source: bool) -> Iterator[PlacedSentence]:
     for number, paragraph in enumerate(document.paragraphs, 1):
         text = paragraph.text
         is_label = text.count(" ") < LABEL_WORDS and (paragraph.kind == "heading" or text[-1] not in '.?!…”»";')
@@ -88,7 +88,7 @@ def _sentences(document: Document, is_source: bool) -> Iterator[Sentence]:
             for start, end in (piece for span in spans for piece in _pieces(text, *span)):
                 own, place = text[start:end].strip(), paragraph.number_at(start) if document.has_pages else number
                 words = verbatim.codes(WORD.findall(own))
-                yield Sentence(own, number, place, words, is_label, "quotation" if is_quoted else None)
+                yield PlacedSentence(own, number, place, words, is_label, "quotation" if is_quoted else None)
 
 
 def text_of(file: File, name: str, is_source: bool, fewest: int = FEWEST_WORDS) -> Text:
