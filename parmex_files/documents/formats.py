@@ -18,17 +18,23 @@ WIDEST_WRAP = 130  # characters. In a file of longer lines, each is a paragraph
 
 def text_lines(data: bytes) -> Iterator[Line]:
     lines = numbered_lines(data, "it")
-    opening, last = list(islice(lines, 1_000)), 0
-    width = np.quantile([len(text) for _, text in opening] or [0], 0.9)
+    opening = list(islice(lines, 1_000))
+    lengths = [len(text) for _, text in opening]
+    width = np.quantile(lengths or [0], 0.9)
+    is_wrapped = width <= WIDEST_WRAP
+    previous_number = 0
     for number, text in chain(opening, lines):
-        yield Line(text, number, number > last + 1, width <= WIDEST_WRAP and len(text) > 0.75 * width)
-        last = number
+        follows_a_blank = number > previous_number + 1
+        is_full = is_wrapped and len(text) > 0.75 * width
+        yield Line(text, number, follows_a_blank, is_full)
+        previous_number = number
 
 
 def _counted(lines: Iterable[Line], most_words: int | None) -> Iterator[Line]:
     words = 0
     for line in lines:
-        _check_words(words := words + line.text.count(" ") + 1, most_words)
+        words += line.text.count(" ") + 1
+        _check_words(words, most_words)
         yield line
 
 
@@ -39,13 +45,21 @@ def _check_words(words: int, most_words: int | None) -> None:
 
 def _read(data: bytes, suffix: str, most_words: int | None) -> Document:
     if most_words and (suffix in TEXT or MARKUP.get(suffix) == "markdown"):  # before any slow step
-        _check_words(sum(1 for _ in islice(re.finditer(rb"[^\s\0]\S*", data), most_words + 1)), most_words)
+        words = re.finditer(rb"[^\s\0]\S*", data)
+        count = sum(1 for _ in islice(words, most_words + 1))
+        _check_words(count, most_words)
     if suffix in TEXT:
-        return Document(list(unwrapped(text_lines(data))))
+        paragraphs = unwrapped(text_lines(data))
+        return Document(list(paragraphs))
     from . import markup, pdf  # they need the extra
 
-    lines, scanned = (getattr(markup, MARKUP[suffix])(data), ()) if suffix in MARKUP else pdf.read(data)
-    return Document(list(unwrapped(_counted(lines, most_words))), suffix not in MARKUP, scanned)
+    if suffix in MARKUP:
+        read_markup = getattr(markup, MARKUP[suffix])
+        paragraphs = unwrapped(_counted(read_markup(data), most_words))
+        return Document(list(paragraphs))
+    lines, scanned_pages = pdf.read(data)
+    paragraphs = unwrapped(_counted(lines, most_words))
+    return Document(list(paragraphs), has_pages=True, scanned_pages=scanned_pages)
 
 
 def suffix_of(name: str) -> str:
@@ -53,8 +67,10 @@ def suffix_of(name: str) -> str:
 
 
 def read_document(data: bytes, suffix: str, most_words: int | None = None) -> Document:
+    if not data:
+        raise UnreadableError("empty")
     try:
-        document = _read(data, suffix, most_words) if data else Document([])
+        document = _read(data, suffix, most_words)
     except (UnreadableError, ImportError, MemoryError):
         raise
     except NotTextError as error:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import IO, NamedTuple, NoReturn
 
 import chardet
 
@@ -20,7 +20,9 @@ from .paragraphs import Document, UnreadableError
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_PACKED_FILES = 20_000
 ZIPS_DEEP = 2  # a student's own, inside the platform's
-ENCRYPTED, UTF8_NAME = 0x1, 0x800  # flags of a zip's member
+# Flags of a zip's member.
+ENCRYPTED = 0x1
+UTF8_NAME = 0x800
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,15 @@ class File:
     content: Callable[[], bytes]  # valid until the next file is asked for
 
     def document(self, most_words: int | None = None) -> Document:
-        if suffix_of(self.name) not in SUFFIXES and suffix_of(self.name) != ".zip":
+        suffix = suffix_of(self.name)
+        if suffix not in SUFFIXES and suffix != ".zip":
             raise UnreadableError("unknown")
-        return read_document(self.content(), suffix_of(self.name), most_words)
+        return read_document(self.content(), suffix, most_words)
+
+
+class _NamedMember(NamedTuple):
+    name: str
+    member: zipfile.ZipInfo
 
 
 def _refuse(error: UnreadableError) -> NoReturn:
@@ -64,20 +72,35 @@ def _from_zip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise UnreadableError("damaged") from error
 
 
-def _named(members: list[zipfile.ZipInfo]) -> list[tuple[str, zipfile.ZipInfo]]:
+def _names_encoding(members: list[zipfile.ZipInfo]) -> str:
     """A zip need not say how its names are encoded: macOS writes UTF-8, and Spanish Windows its code page."""
-    unmarked = "\n".join(member.filename for member in members if not member.flag_bits & UTF8_NAME).encode("cp437")
-    encoding = chardet.detect(unmarked, include_encodings=["utf-8", "cp850"], no_match_encoding="cp850")["encoding"]
+    unmarked = [member.filename for member in members if not member.flag_bits & UTF8_NAME]
+    raw_names = "\n".join(unmarked).encode("cp437")
+    detection = chardet.detect(raw_names, include_encodings=["utf-8", "cp850"], no_match_encoding="cp850")
+    return detection["encoding"] or "cp850"
 
-    def name(member: zipfile.ZipInfo) -> str:
-        raw = member.filename.encode("utf-8" if member.flag_bits & UTF8_NAME else "cp437")
-        return raw.decode("utf-8" if member.flag_bits & UTF8_NAME else encoding or "cp850", "replace").replace(
-            "\\", "/"
-        )
 
-    named = [(unicodedata.normalize("NFC", name(member)), member) for member in members]
-    visible = [own for own in named if all(part in (".", "..") or is_visible(part) for part in own[0].split("/"))]
-    return sorted((own for own in visible if not own[0].endswith("/")), key=lambda own: (own[0].lower(), own[0]))
+def _member_name(member: zipfile.ZipInfo, encoding: str) -> str:
+    name = member.filename
+    if not member.flag_bits & UTF8_NAME:
+        name = name.encode("cp437").decode(encoding, "replace")
+    return unicodedata.normalize("NFC", name.replace("\\", "/"))
+
+
+def _is_visible_file(name: str) -> bool:
+    if name.endswith("/"):
+        return False
+    return all(part in (".", "..") or is_visible(part) for part in name.split("/"))
+
+
+def _visible_members(members: list[zipfile.ZipInfo]) -> list[_NamedMember]:
+    encoding = _names_encoding(members)
+    visible = []
+    for member in members:
+        name = _member_name(member, encoding)
+        if _is_visible_file(name):
+            visible.append(_NamedMember(name, member))
+    return sorted(visible, key=lambda named: (named.name.lower(), named.name))
 
 
 @dataclass
@@ -92,32 +115,34 @@ class _Walk:
         try:
             archive = zipfile.ZipFile(file)
         except (zipfile.BadZipFile, NotImplementedError, OSError, ValueError) as error:
-            raise UnreadableError("closed" if isinstance(error, PermissionError) else "damaged") from error
+            cause = "closed" if isinstance(error, PermissionError) else "damaged"
+            raise UnreadableError(cause) from error
         unpacked = self.unpacked + sum(member.file_size for member in archive.infolist())
         count = self.packed_files + len(archive.infolist())
         if unpacked > MAX_UNPACKED_BYTES or count > MAX_PACKED_FILES:
             archive.close()
-            raise UnreadableError(
-                "too large", f"{MAX_UNPACKED_BYTES // 10**9} GB or {MAX_PACKED_FILES:,} files unpacked"
-            )
-        self.unpacked, self.packed_files = unpacked, count
+            limit = f"{MAX_UNPACKED_BYTES // 10**9} GB or {MAX_PACKED_FILES:,} files unpacked"
+            raise UnreadableError("too large", limit)
+        self.unpacked = unpacked
+        self.packed_files = count
         return archive
 
     def members(self, file: Path | IO[bytes], prefix: str, depth: int = 1) -> Iterator[File]:
         with self._opened(file) as archive:
-            if not (named := _named(archive.infolist())):
+            visible = _visible_members(archive.infolist())
+            if not visible:
                 raise UnreadableError("empty")
-            for name, member in named:
-                own = File(prefix + name, partial(_from_zip, archive, member))
+            for name, member in visible:
+                packed = File(prefix + name, partial(_from_zip, archive, member))
                 try:
                     if suffix_of(name) != ".zip":
-                        yield own
+                        yield packed
                     elif depth < ZIPS_DEEP:
-                        yield from self.members(io.BytesIO(own.content()), f"{own.name}/", depth + 1)
+                        yield from self.members(io.BytesIO(packed.content()), f"{packed.name}/", depth + 1)
                     else:
                         raise UnreadableError("too large", f"{ZIPS_DEEP} zips, one inside another")
                 except UnreadableError as error:
-                    yield File(own.name, partial(_refuse, error))
+                    yield File(packed.name, partial(_refuse, error))
 
     def entries(self, folder: Path, prefix: str) -> Iterator[File]:
         for path in visible_entries(folder):
@@ -131,9 +156,10 @@ class _Walk:
                     yield from self.members(path, f"{name}/")
                 else:
                     yield File(name, partial(_from_disk, path))
-            except (UnreadableError, OSError) as error:
-                cause = error if isinstance(error, UnreadableError) else UnreadableError("closed")
-                yield File(name, partial(_refuse, cause))
+            except UnreadableError as error:
+                yield File(name, partial(_refuse, error))
+            except OSError:
+                yield File(name, partial(_refuse, UnreadableError("closed")))
 
 
 def printable_name(path: Path) -> str:

@@ -16,11 +16,14 @@ from .paragraphs import Kind, Line, UnreadableError
 MAX_XML_BYTES = 30_000_000
 WORDS_BESIDE_IMAGES = 40  # a name and a title, above photographs of the work
 OLE = b"\xd0\xcf\x11\xe0"  # the wrapping of an encrypted Word file, and of the old .doc
-WORD_STYLES = "\n".join(
-    [f"p[style-name='{name}'] => blockquote > p:fresh" for name in ("Quote", "Intense Quote", "Quotations", "Cita")]
-    + ["p[style-name='Title'] => h1:fresh"]
+WORD_STYLES = (
+    "p[style-name='Quote'] => blockquote > p:fresh\n"
+    "p[style-name='Intense Quote'] => blockquote > p:fresh\n"
+    "p[style-name='Quotations'] => blockquote > p:fresh\n"
+    "p[style-name='Cita'] => blockquote > p:fresh\n"
+    "p[style-name='Title'] => h1:fresh"
 )
-KINDS: dict[str, Kind] = {f"h{level}": "heading" for level in ("", *range(1, 7))}
+KINDS: dict[str, Kind] = dict.fromkeys(("h", "h1", "h2", "h3", "h4", "h5", "h6"), "heading")
 KINDS["blockquote"] = "quotation"
 # A paragraph of Word may be one line of a pasted PDF, so `p` alone does not say that a new one starts.
 SOFT_BREAKS = {"p", "br", "line-break", "div"}
@@ -36,19 +39,31 @@ def _tag(element: Any) -> str:
 
 def _lines(root: Any, tag_of: Callable[[Any], str] = _tag, is_markdown: bool = False) -> Iterator[Line]:
     kinds: list[Kind] = ["text"]
-    parts, number, is_first = list[str](), 1, True
+    parts: list[str] = []
+    number = 1
+    is_first = True
     for event, element in etree.iterwalk(root, ("start", "end")):
-        tag, opens = tag_of(element), event == "start"
+        tag = tag_of(element)
+        opens = event == "start"
         if tag in SOFT_BREAKS or tag in HARD_BREAKS:
-            if (text := "".join(parts)).strip():
-                yield Line(text, number, is_first, is_markdown, kinds[-1])
-                number, is_first = number + 1, False
-            parts, is_first = [], is_first or tag in HARD_BREAKS or (is_markdown and tag != "br")
-        if is_markdown and opens and element.get("data-line", "").isdecimal():
-            number = int(element.get("data-line"))
-        if tag in KINDS:
-            kinds = [*kinds, KINDS[tag]] if opens else kinds[:-1]
-        parts.append((element.text if opens else element.tail) or "")
+            text = "".join(parts)
+            parts = []
+            if text.strip():
+                yield Line(text, number, is_first, is_full=is_markdown, kind=kinds[-1])
+                number += 1
+                is_first = False
+            if tag in HARD_BREAKS or (is_markdown and tag != "br"):
+                is_first = True
+        if opens:
+            if is_markdown and element.get("data-line", "").isdecimal():
+                number = int(element.get("data-line"))
+            if tag in KINDS:
+                kinds.append(KINDS[tag])
+            parts.append(element.text or "")
+        else:
+            if tag in KINDS:
+                kinds.pop()
+            parts.append(element.tail or "")
 
 
 def _page(markup: str) -> Any:
@@ -62,25 +77,30 @@ def _page(markup: str) -> Any:
     return root
 
 
-def _unless_photographed(lines: Iterator[Line], root: Any) -> list[Line]:
-    found, has_images = list(lines), any(_tag(element) in ("img", "image") for element in root.iter())
-    if has_images and sum(len(line.text.split()) for line in found) < WORDS_BESIDE_IMAGES:
-        raise UnreadableError("scanned")
-    return found
+def _lines_unless_photographed(root: Any, tag_of: Callable[[Any], str] = _tag) -> list[Line]:
+    lines = list(_lines(root, tag_of))
+    has_images = any(_tag(element) in ("img", "image") for element in root.iter())
+    if has_images:
+        words = sum(len(line.text.split()) for line in lines)
+        if words < WORDS_BESIDE_IMAGES:
+            raise UnreadableError("scanned")
+    return lines
 
 
 def _package(data: bytes) -> zipfile.ZipFile:
     if data.startswith(OLE):
-        raise UnreadableError("encrypted" if "EncryptedPackage".encode("utf-16-le") in data else "unknown")
+        is_encrypted = "EncryptedPackage".encode("utf-16-le") in data
+        raise UnreadableError("encrypted" if is_encrypted else "unknown")
     package = zipfile.ZipFile(io.BytesIO(data))
-    if sum(part.file_size for part in package.infolist() if part.filename.endswith((".xml", ".rels"))) > MAX_XML_BYTES:
+    xml_parts = [part for part in package.infolist() if part.filename.endswith((".xml", ".rels"))]
+    if sum(part.file_size for part in xml_parts) > MAX_XML_BYTES:
         raise UnreadableError("too large", f"{MAX_XML_BYTES // 10**6} MB of XML")
     return package
 
 
 def html(data: bytes) -> list[Line]:
     root = _page(decoded(data))
-    return _unless_photographed(_lines(root), root)
+    return _lines_unless_photographed(root)
 
 
 def markdown(data: bytes) -> list[Line]:
@@ -90,19 +110,34 @@ def markdown(data: bytes) -> list[Line]:
     for token in tokens:
         if token.map:
             token.attrSet("data-line", token.map[0] + 1)
-    return list(_lines(_page(reader.renderer.render(tokens, reader.options, {})), is_markdown=True))
+    root = _page(reader.renderer.render(tokens, reader.options, {}))
+    return list(_lines(root, is_markdown=True))
 
 
 def docx(data: bytes) -> list[Line]:
     _package(data)
-    options = {"style_map": WORD_STYLES, "include_embedded_style_map": False, "external_file_access": False}
     converted = mammoth.convert_to_html(
-        io.BytesIO(data), convert_image=mammoth.images.img_element(lambda _: {}), **options
+        io.BytesIO(data),
+        convert_image=mammoth.images.img_element(lambda _: {}),
+        style_map=WORD_STYLES,
+        include_embedded_style_map=False,
+        external_file_access=False,
     )
     root = _page(converted.value)
     for link in root.xpath(NOTE_LINKS):
         link.text = ""
-    return _unless_photographed(_lines(root), root)
+    return _lines_unless_photographed(root)
+
+
+def _attribute_name(root: Any, prefix: str, name: str) -> str:
+    """As lxml writes `prefix:name`."""
+    return "{" + root.nsmap[prefix] + "}" + name
+
+
+def _parent_styles(root: Any) -> dict[str, str | None]:
+    name = _attribute_name(root, "style", "name")
+    parent_name = _attribute_name(root, "style", "parent-style-name")
+    return {style.get(name): style.get(parent_name) for style in root.iter("{*}style")}
 
 
 def odt(data: bytes) -> list[Line]:
@@ -111,17 +146,20 @@ def odt(data: bytes) -> list[Line]:
         raise UnreadableError("encrypted")
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
     root = etree.fromstring(package.read("content.xml"), parser)
-    style_name, parent_name = (f"{{{root.nsmap['style']}}}{name}" for name in ("name", "parent-style-name"))
-    parents = {style.get(style_name): style.get(parent_name) for style in root.iter("{*}style")}
-    body, style_of = root.find("{*}body"), f"{{{root.nsmap['text']}}}style-name"
-    unseen = ("annotation", "tracked-changes", "note-citation", "desc", "binary-data")
-    etree.strip_elements(body, *(f"{{*}}{name}" for name in unseen), with_tail=False)
+    parents = _parent_styles(root)
+    style_attribute = _attribute_name(root, "text", "style-name")
+    body = root.find("{*}body")
+    unseen = ("{*}annotation", "{*}tracked-changes", "{*}note-citation", "{*}desc", "{*}binary-data")
+    etree.strip_elements(body, *unseen, with_tail=False)
     body.extend(list(body.iter("{*}note-body", "{*}text-box")))  # they stand in the middle of a sentence
     for space in body.iter("{*}s", "{*}tab"):
         space.text = " "
 
     def tag_of(element: Any) -> str:
-        style = element.get(style_of, "") if _tag(element) == "p" else ""
-        return "blockquote" if re.match("Quot|Cita", parents.get(style) or style) else _tag(element)
+        tag = _tag(element)
+        style = element.get(style_attribute, "") if tag == "p" else ""
+        if re.match("Quot|Cita", parents.get(style) or style):
+            return "blockquote"
+        return tag
 
-    return _unless_photographed(_lines(body, tag_of), body)
+    return _lines_unless_photographed(body, tag_of)

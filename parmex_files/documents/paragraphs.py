@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from parmex_metrics import ParmexError
@@ -34,10 +35,13 @@ class UnreadableError(ParmexError):
 
     def __init__(self, cause: str, limit: str = "") -> None:
         super().__init__(cause, limit)
-        self.cause, self.limit = cause, limit
+        self.cause = cause
+        self.limit = limit
 
     def __str__(self) -> str:
-        return f"it is over the limit of {self.limit}" if self.limit else CAUSES[self.cause]
+        if self.limit:
+            return f"it is over the limit of {self.limit}"
+        return CAUSES[self.cause]
 
 
 class Line(NamedTuple):
@@ -70,29 +74,47 @@ def _continues(before: Line, line: Line) -> bool:
     if line.is_first or line.kind != before.kind:
         return False
     has_ended = SENTENCE_END.search(before.text[-5:])
-    if mark := LIST_MARK.match(line.text):  # unless it is a number that ends a wrapped sentence
-        return before.is_full and not has_ended and bool(re.match(r"\d+\)", mark[0]))
-    return before.is_full or bool(BROKEN_WORD.search(before.text[-2:])) or (line.text[0].islower() and not has_ended)
+    mark = LIST_MARK.match(line.text)
+    if mark:  # it starts an item, unless it is a number that ends a wrapped sentence
+        closes_a_bracket = bool(re.match(r"\d+\)", mark[0]))
+        return before.is_full and not has_ended and closes_a_bracket
+    if before.is_full or BROKEN_WORD.search(before.text[-2:]):
+        return True
+    return line.text[0].islower() and not has_ended
+
+
+def _leading_into(text: str, following: str) -> str:
+    """A line as it stands before the next: with a space, with its hyphen, or without it."""
+    if not BROKEN_WORD.search(text[-2:]):
+        return f"{text} "
+    if following[0].islower() and text[-2].isalpha():
+        return text[:-1]
+    return text
 
 
 def _joined(lines: list[Line]) -> Paragraph:
-    parts, starts, length = [], [], 0
-    for line, following in zip(lines, [*(line.text for line in lines[1:]), ""]):
-        if BROKEN_WORD.search(line.text[-2:]) and following:
-            part = line.text[:-1] if following[0].islower() and line.text[-2].isalpha() else line.text
-        else:
-            part = f"{line.text} " if following else line.text
+    parts = []
+    starts = [0]
+    for line, following in pairwise(lines):
+        part = _leading_into(line.text, following.text)
         parts.append(part)
-        starts.append(length)
-        length += len(part)
-    return Paragraph("".join(parts), lines[0].kind, starts, [line.number for line in lines])
+        starts.append(starts[-1] + len(part))
+    parts.append(lines[-1].text)
+    numbers = [line.number for line in lines]
+    return Paragraph("".join(parts), lines[0].kind, starts, numbers)
+
+
+def _cleaned(text: str) -> str:
+    text = re.sub("\u00ad$", "-", text)  # a soft hyphen shows at the end of a line
+    text = re.sub(CONTROLS, "", text)
+    return tidy(text)
 
 
 def unwrapped(lines: Iterable[Line]) -> Iterator[Paragraph]:
     """Join the lines of each paragraph, and mend the words that a hyphen broke."""
     waiting: list[Line] = []
     for raw in lines:
-        line = raw._replace(text=tidy(re.sub(CONTROLS, "", re.sub("\u00ad$", "-", raw.text))))
+        line = raw._replace(text=_cleaned(raw.text))
         if not line.text:
             continue
         if waiting and not _continues(waiting[-1], line):

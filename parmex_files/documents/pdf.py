@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,72 +32,131 @@ class _Printed(NamedTuple):
     height: float
 
 
+def _with_its_accent(match: re.Match[str]) -> str:
+    accent = match[0][0]
+    letter = match[0][1].replace("ı", "i")
+    return letter + LOOSE_ACCENTS[accent]
+
+
 def _mended(text: str) -> str:
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace(HYPHEN, "-")
-    return re.sub(
-        "´[aeıou]|˜n|¨u", lambda two: two[0][1].replace("ı", "i") + LOOSE_ACCENTS[two[0][0]], text, flags=re.I
-    )
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = text.replace(HYPHEN, "-")
+    return re.sub("´[aeıou]|˜n|¨u", _with_its_accent, text, flags=re.I)
 
 
 def _printed(characters: Any, page: int) -> Iterator[_Printed]:
-    text = "".join(chr(pdfium.raw.FPDFText_GetUnicode(characters, n)) for n in range(characters.count_chars()))
+    codes = (pdfium.raw.FPDFText_GetUnicode(characters, place) for place in range(characters.count_chars()))
+    text = "".join(map(chr, codes))
     for line in re.finditer(rf"\S(?:[^\r\n{HYPHEN}]*\S)?", text):
-        places = line.start(), (line.start() + line.end()) // 2, line.end() - 1
+        middle = (line.start() + line.end()) // 2
+        places = line.start(), middle, line.end() - 1
         boxes = np.array([characters.get_charbox(place, loose=True) for place in places])
-        _, bottom, _, top = boxes[np.argmax(boxes[:, 3] - boxes[:, 1])]  # not that of a footnote's mark
-        yield _Printed(_mended(line[0]), page, boxes[0, 0], bottom, abs(boxes[2, 2] - boxes[0, 0]), top - bottom)
+        lefts, bottoms, rights, tops = boxes.T
+        heights = tops - bottoms
+        tallest = np.argmax(heights)  # not a footnote's mark
+        width = abs(rights[-1] - lefts[0])
+        yield _Printed(_mended(line[0]), page, lefts[0], bottoms[tallest], width, heights[tallest])
 
 
 def _is_scan(page: Any, lines: list[_Printed]) -> bool:
     """Or so badly encoded that only its picture can be read."""
     text = " ".join(line.text for line in lines)
     if len(text.split()) >= WORDS_ON_A_SCAN:
-        return len(re.findall("[\x00-\x1f\ue000-\uf8ff\ufffd]", text)) > len(text) / 5
+        garbled = re.findall("[\x00-\x1f\ue000-\uf8ff\ufffd]", text)
+        return len(garbled) > len(text) / 5
     images = [image.get_bounds() for image in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])]
     area = sum((right - left) * (top - bottom) for left, bottom, right, top in images)
     return bool(area > page.get_width() * page.get_height() / 4)
 
 
-def _without_margins(pages: list[list[_Printed]]) -> list[list[_Printed]]:
-    def key(line: _Printed) -> tuple[str, int]:
-        return re.sub(r"\d+", "", line.text), round(line.bottom / 4)
+def _margin_key(line: _Printed) -> tuple[str, int]:
+    """What stays the same in a running header from page to page."""
+    return re.sub(r"\d+", "", line.text), round(line.bottom / 4)
 
-    by_height = [sorted(lines, key=lambda line: line.bottom) for lines in pages]
-    edges = [{*lines[:EDGE_LINES], *lines[-EDGE_LINES:]} for lines in by_height]
-    counts = Counter(found for lines in edges for found in set(map(key, lines)))
-    often = max(2, min(4, len(pages) / 3))  # odd and even pages may differ, and so may chapters
-    dropped = {line for lines in edges for line in lines if counts[key(line)] >= often}
-    dropped |= {line for lines in by_height for line in lines[:1] + lines[-1:] if PAGE_NUMBER.fullmatch(line.text)}
-    return [[line for line in lines if line not in dropped] for lines in pages]
+
+def _running_lines(pages_by_height: list[list[_Printed]]) -> set[_Printed]:
+    edge_lines: list[_Printed] = []
+    page_counts: Counter[tuple[str, int]] = Counter()
+    for lines in pages_by_height:
+        edges = {*lines[:EDGE_LINES], *lines[-EDGE_LINES:]}
+        edge_lines.extend(edges)
+        page_counts.update({_margin_key(line) for line in edges})
+    often = max(2, min(4, len(pages_by_height) / 3))  # odd and even pages may differ, and so may chapters
+    return {line for line in edge_lines if page_counts[_margin_key(line)] >= often}
+
+
+def _page_numbers(pages_by_height: list[list[_Printed]]) -> set[_Printed]:
+    numbers = set()
+    for lines in pages_by_height:
+        for line in lines[:1] + lines[-1:]:
+            if PAGE_NUMBER.fullmatch(line.text):
+                numbers.add(line)
+    return numbers
+
+
+def _without_margins(pages: list[list[_Printed]]) -> list[list[_Printed]]:
+    pages_by_height = [sorted(lines, key=attrgetter("bottom")) for lines in pages]
+    dropped = _running_lines(pages_by_height) | _page_numbers(pages_by_height)
+    kept = []
+    for lines in pages:
+        kept.append([line for line in lines if line not in dropped])
+    return kept
+
+
+def _columns(lines: list[_Printed], usual_height: float) -> Iterator[list[_Printed]]:
+    """A new one starts where the text jumps up the page."""
+    start = 0
+    for place in range(1, len(lines)):
+        if lines[place].bottom > lines[place - 1].bottom + 5 * usual_height:
+            yield lines[start:place]
+            start = place
+    yield lines[start:]
+
+
+def _notes_start(column: list[_Printed], usual_height: float) -> int:
+    """The first numbered line of the small print below a column's body, or the column's end."""
+    small_print_start = len(column)
+    for place, line in enumerate(column):
+        if line.height > SMALL_PRINT * usual_height:
+            small_print_start = place + 1
+    for place in range(small_print_start, len(column)):
+        if column[place].text[0].isdigit():
+            return place
+    return len(column)
 
 
 def _notes_last(pages: list[list[_Printed]]) -> list[_Printed]:
     """A footnote would otherwise cut the sentence that runs on to the next page or column."""
-    usual = np.median([line.height for lines in pages for line in lines])
-    body, notes = list[_Printed](), list[_Printed]()
+    heights = [line.height for line in chain.from_iterable(pages)]
+    usual_height = float(np.median(heights))
+    body: list[_Printed] = []
+    notes: list[_Printed] = []
     for lines in pages:
-        rises = [n for n in range(1, len(lines)) if lines[n].bottom > lines[n - 1].bottom + 5 * usual]
-        for column in (lines[start:end] for start, end in pairwise([0, *rises, len(lines)])):
-            small = max(
-                (n + 1 for n, line in enumerate(column) if line.height > SMALL_PRINT * usual), default=len(column)
-            )
-            first = next((n for n in range(small, len(column)) if column[n].text[0].isdigit()), len(column))
-            body += column[:first]
-            notes += column[first:]
+        for column in _columns(lines, usual_height):
+            notes_start = _notes_start(column, usual_height)
+            body += column[:notes_start]
+            notes += column[notes_start:]
     return body + notes
 
 
 def _as_lines(printed: list[_Printed]) -> Iterator[Line]:
     drops = [before.bottom - line.bottom for before, line in pairwise(printed)]
-    leading = np.quantile([drop for drop in drops if drop > 2] or [0], 0.3)
-    full = np.quantile([line.width for line in printed], 0.85)
-    for before, line, after, drop in zip([printed[0], *printed], printed, [*printed[1:], printed[-1]], [0, *drops]):
-        is_indented = line.height < line.left - before.left < full / 4 and SENTENCE_END.search(before.text)
+    line_spacings = [drop for drop in drops if drop > 2]
+    leading = np.quantile(line_spacings or [0], 0.3)
+    full_width = np.quantile([line.width for line in printed], 0.85)
+    last = len(printed) - 1
+    for place, line in enumerate(printed):
+        before = printed[max(place - 1, 0)]
+        after = printed[min(place + 1, last)]
+        indent = line.left - before.left
+        drop = before.bottom - line.bottom
+        is_indented = line.height < indent < full_width / 4 and SENTENCE_END.search(before.text)
         is_apart = drop > 1.25 * leading and not line.text[0].islower()
-        next_word = line.height / 2 * len(after.text.split()[0])
         is_note = line.text[0].isdigit() and line.height < SMALL_PRINT * before.height
         is_first = bool(is_apart or is_indented or is_note or line.page < before.page)
-        yield Line(line.text, line.page, is_first, line.width + next_word > 0.88 * full)
+        next_word_width = line.height / 2 * len(after.text.split()[0])
+        is_full = line.width + next_word_width > 0.88 * full_width
+        yield Line(line.text, line.page, is_first, is_full)
 
 
 def read(data: bytes) -> tuple[list[Line], tuple[int, ...]]:
@@ -106,14 +166,17 @@ def read(data: bytes) -> tuple[list[Line], tuple[int, ...]]:
     except pdfium.PdfiumError as error:
         is_locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
         raise UnreadableError("encrypted" if is_locked else "damaged") from error
-    pages, scanned, size = [], [], 0
+    pages = []
+    scanned = []
+    character_count = 0
     with closing(document):
         if len(document) > MAX_PAGES:
             raise UnreadableError("too large", f"{MAX_PAGES:,} pages")
         for number, page in enumerate(document, 1):
             with closing(page):
                 characters = page.get_textpage()
-                if (size := size + characters.count_chars()) > MAX_CHARACTERS:
+                character_count += characters.count_chars()
+                if character_count > MAX_CHARACTERS:
                     raise UnreadableError("too large", f"{MAX_CHARACTERS:,} characters")
                 lines = list(_printed(characters, number))
                 if _is_scan(page, lines):
@@ -123,4 +186,7 @@ def read(data: bytes) -> tuple[list[Line], tuple[int, ...]]:
     if scanned and len(scanned) >= len(pages):
         raise UnreadableError("scanned")
     pages = _without_margins(pages)
-    return list(_as_lines(_notes_last(pages))) if any(pages) else [], tuple(scanned)
+    if not any(pages):
+        return [], tuple(scanned)
+    printed = _notes_last(pages)
+    return list(_as_lines(printed)), tuple(scanned)

@@ -21,30 +21,38 @@ from .splitting import sentence_spans
 logger = logging.getLogger("parmex")
 MAX_SENTENCES = 1_000_000
 SENTENCE_END = r"\w{3}[.?!] [¿¡]?[A-ZÁÉÍÓÚÑ]"
-Lines = Iterator[tuple[int, str]]
+Lines = Iterator[tuple[int, str]]  # each with its number
+SentenceRow = tuple[str, str, int]  # the sentence, its file and its line
 
 
 def _split(paragraphs: Iterator[Paragraph]) -> Lines:
     extras.require("Splitting prose", "documents")
-    return (
-        (own.number_at(start), own.text[start:end]) for own in paragraphs for start, end in sentence_spans(own.text)
-    )
+    for paragraph in paragraphs:
+        for start, end in sentence_spans(paragraph.text):
+            yield paragraph.number_at(start), paragraph.text[start:end]
 
 
 def _paragraphs(file: File, name: str) -> Iterator[Paragraph]:
     document = file.document()
     if document.scanned_pages:
-        logger.warning(f"Scanned pages of {name} were not read: {', '.join(map(str, document.scanned_pages))}.")
+        pages = ", ".join(map(str, document.scanned_pages))
+        logger.warning(f"Scanned pages of {name} were not read: {pages}.")
     yield from document.paragraphs
 
 
-def _sentences(file: File, name: str, prose: bool, is_named: bool) -> Iterator[tuple[str, str, int]]:
+def _file_lines(file: File, name: str, prose: bool, is_named: bool) -> Lines:
     suffix = suffix_of(file.name)
-    if suffix in TEXT or (is_named and suffix not in SUFFIXES) or (suffix == ".md" and not prose):
-        lines = _split(unwrapped(text_lines(file.content()))) if prose else numbered_lines(file.content(), "it")
-    else:  # the other formats have no lines of their own
-        lines = _split(_paragraphs(file, name))
-    for number, sentence in lines:
+    is_plain_text = suffix in TEXT or (is_named and suffix not in SUFFIXES) or (suffix == ".md" and not prose)
+    if not is_plain_text:  # the other formats have no lines of their own
+        return _split(_paragraphs(file, name))
+    if prose:
+        lines = text_lines(file.content())
+        return _split(unwrapped(lines))
+    return numbered_lines(file.content(), "it")
+
+
+def _sentences(file: File, name: str, prose: bool, is_named: bool) -> Iterator[SentenceRow]:
+    for number, sentence in _file_lines(file, name, prose, is_named):
         if len(sentence) > MAX_SENTENCE_CHARACTERS:
             advice = "" if prose else " If it is running text, use --prose."
             raise ParmexError(
@@ -56,12 +64,15 @@ def _sentences(file: File, name: str, prose: bool, is_named: bool) -> Iterator[t
 
 def sentences_in(texts: Sequence[str], name: str, prose: bool) -> pd.DataFrame:
     """Like `read_sentences`, for texts in memory."""
-    lines = (Line(text, number, is_first=True) for number, text in enumerate(texts, 1))
-    found = _split(unwrapped(lines)) if prose else enumerate(texts, 1)
-    return _table([(sentence, name, number) for number, sentence in found if re.search(r"\w", sentence)], name)
+    numbered: Lines = enumerate(texts, 1)
+    if prose:
+        lines = (Line(text, number, is_first=True) for number, text in numbered)
+        numbered = _split(unwrapped(lines))
+    rows = [(sentence, name, number) for number, sentence in numbered if re.search(r"\w", sentence)]
+    return _table(rows, name)
 
 
-def _table(rows: list[tuple[str, str, int]], name: StrPath) -> pd.DataFrame:
+def _table(rows: list[SentenceRow], name: StrPath) -> pd.DataFrame:
     if len(rows) > MAX_SENTENCES:
         raise ParmexError(f"{name} is over the limit of {MAX_SENTENCES:,} sentences.")
     if not rows:
@@ -69,20 +80,35 @@ def _table(rows: list[tuple[str, str, int]], name: StrPath) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["sentence", "file", "line"])
 
 
+def _warn_of_prose(rows: list[SentenceRow], path: StrPath) -> None:
+    count = 0
+    for sentence, _, _ in rows:
+        if len(re.findall(SENTENCE_END, sentence)) > 1:
+            count += 1
+    if count:
+        logger.warning(f"{count:,} lines of {path} seem to hold several sentences. Use --prose to split them.")
+
+
 def read_sentences(path: StrPath, prose: bool) -> pd.DataFrame:
-    root, rows = Path(path), list[tuple[str, str, int]]()
+    root = Path(path)
     is_named = not is_collection(root)
+    rows: list[SentenceRow] = []
     for file in gathered(root):
-        name = root.as_posix() if is_named else f"{root.as_posix()}/{file.name}".removeprefix("./")
+        name = root.as_posix()
+        if not is_named:
+            name = f"{name}/{file.name}".removeprefix("./")
+        room = MAX_SENTENCES + 1 - len(rows)
         try:
-            rows += list(islice(_sentences(file, name, prose, is_named), MAX_SENTENCES + 1 - len(rows)))
+            sentences = _sentences(file, name, prose, is_named)
+            rows += list(islice(sentences, room))  # a list, so that a file that fails halfway adds nothing
         except (NotTextError, UnreadableError) as error:
+            cause = str(error).rstrip(".")
             if is_named:
-                raise ParmexError(f"{name}{str(error).removeprefix('it').rstrip('.')}.") from error
-            logger.warning(f"{name} was not read: {str(error).rstrip('.')}.")
+                raise ParmexError(f"{name}{cause.removeprefix('it')}.") from error
+            logger.warning(f"{name} was not read: {cause}.")
         if len(rows) > MAX_SENTENCES:
             break
     table = _table(rows, path)
-    if several := 0 if prose else sum(len(re.findall(SENTENCE_END, row[0])) > 1 for row in rows):
-        logger.warning(f"{several:,} lines of {path} seem to hold several sentences. Use --prose to split them.")
+    if not prose:
+        _warn_of_prose(rows, path)
     return table

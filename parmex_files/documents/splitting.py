@@ -31,20 +31,39 @@ def _ends(text: str) -> Iterator[int]:
     import sentencex
 
     end = 0
-    for sentence in sentencex.segment("es", text):
-        if sentence := sentence.strip():
+    for segment in sentencex.segment("es", text):
+        sentence = segment.strip()
+        if sentence:
             end = text.index(sentence, end) + len(sentence)
             yield end
 
 
+def _without_stops(abbreviation: re.Match[str]) -> str:
+    return abbreviation[0].replace(".", "x")
+
+
+def _without_note_number(ending: re.Match[str]) -> str:
+    note_number = ending[1]
+    return ending[0].removesuffix(note_number).ljust(len(ending[0]))
+
+
+def _masked(text: str, start: int) -> str:
+    """Of the same length, but without what would mislead the splitter."""
+    masked = "x" * start + ABBREVIATION.sub(_without_stops, text[start:])
+    return NOTE_MARK.sub(_without_note_number, masked)
+
+
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     """Without a list's mark, or the number of a footnote."""
-    start = mark.end() if (mark := LIST_MARK.match(text)) else 0
-    masked = "x" * start + ABBREVIATION.sub(lambda found: found[0].replace(".", "x"), text[start:])
-    masked = NOTE_MARK.sub(lambda found: found[0].removesuffix(found[1]).ljust(len(found[0])), masked)
-    more = (found.end() for pattern in (BEFORE_A_CAPITAL, MISSING_SPACE) for found in pattern.finditer(masked))
-    for end in sorted({*_ends(masked), *more, len(text)}):
-        if sentence := masked[start:end].strip():
+    mark = LIST_MARK.match(text)
+    start = mark.end() if mark else 0
+    masked = _masked(text, start)
+    ends = {*_ends(masked), len(text)}
+    for pattern in (BEFORE_A_CAPITAL, MISSING_SPACE):
+        ends.update(match.end() for match in pattern.finditer(masked))
+    for end in sorted(ends):
+        sentence = masked[start:end].strip()
+        if sentence:
             start = masked.index(sentence, start)
             yield start, start + len(sentence)
         start = end

@@ -40,31 +40,44 @@ def as_text(cell: Any) -> str:
         return ""
     if isinstance(cell, bytes):  # some programs store text in Parquet without marking it as text
         return cell.decode(errors="surrogateescape").strip()
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return str(cell).strip()
 
 
 def as_number(cell: Any) -> float | None:
     match = re.fullmatch(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?)\s*(%?)", as_text(cell)[:100])
-    return float(match[1].replace(",", ".")) / (100 if match[2] else 1) if match else None
+    if not match:
+        return None
+    digits, percent_sign = match.groups()
+    number = float(digits.replace(",", "."))
+    return number / 100 if percent_sign else number
 
 
 def as_label(cell: Any) -> int | None:
     if isinstance(cell, (list, dict)):
         return None
     number = as_number(cell)
-    return LABELS.get(plain(as_text(cell))) if number is None else int(number) if number in (0, 1) else None
+    if number is None:
+        return LABELS.get(plain(as_text(cell)))
+    return int(number) if number in (0, 1) else None
 
 
 def as_probability(cell: Any) -> float | None:
     number = as_number(cell)
-    return number if number is not None and 0 <= number <= 1 else None
+    if number is not None and 0 <= number <= 1:
+        return number
+    return None
 
 
 def as_id(cell: Any) -> str:
     """Spreadsheets and pandas write the id 7 as 7.0."""
-    return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", unicodedata.normalize("NFKC", as_text(cell)))
+    text = unicodedata.normalize("NFKC", as_text(cell))
+    return re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", text)
 
 
 def listed(values: Sequence[Any], most: int = 10) -> str:
-    more = f" and {len(values) - most:,} more" if len(values) > most else ""
-    return ", ".join(str(value)[:40] for value in values[:most]) + more
+    shown = ", ".join(str(value)[:40] for value in values[:most])
+    if len(values) > most:
+        return f"{shown} and {len(values) - most:,} more"
+    return shown

@@ -7,9 +7,9 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -35,69 +35,99 @@ OTHER_FORMATS = {
 }
 
 
+class _HeadedSheet(NamedTuple):
+    header: Header
+    sheet: Any
+
+
 def _check_size(name: str, size: int, limit: int, state: str = "") -> None:
     if size > limit:
         raise ParmexError(f"{name} is {size // 10**6:,} MB{state}, over the limit of {limit // 10**6:,} MB.")
 
 
+def _check_parquet_cells(table: Table, source: IO[bytes], schema: pa.Schema) -> None:
+    """One huge string in a dictionary would be copied into every row of a batch."""
+    text_columns = [field.name for field in schema if field.type in TEXT_TYPES]
+    coded = pq.ParquetFile(source, read_dictionary=text_columns, buffer_size=2**20, pre_buffer=False)
+    for group in range(coded.num_row_groups):
+        first_batch = next(coded.iter_batches(1, [group], text_columns), None)
+        if first_batch is None:
+            continue
+        for column in first_batch.columns:
+            longest = pc.max(pc.binary_length(column.dictionary)).as_py() or 0
+            if longest > MAX_LINE_CHARACTERS:
+                raise ParmexError(f"{table.name} has a cell over the limit of {MAX_LINE_CHARACTERS:,} characters.")
+
+
+def _batch_rows(batch: pa.RecordBatch) -> Iterator[list[Any]]:
+    columns = [column.to_pylist() for column in batch.columns]
+    return map(list, zip(*columns))
+
+
 def _parquet_rows(table: Table, source: IO[bytes]) -> tuple[Header, Rows]:
     file = pq.ParquetFile(source, buffer_size=2**20, pre_buffer=False)
     table.check_rows(file.metadata.num_rows)
-    table.unit, table.schema, groups = "row", file.schema_arrow, range(file.num_row_groups)
-    _check_size(
-        table.name, sum(file.metadata.row_group(g).total_byte_size for g in groups), MAX_FILE_BYTES, " unpacked"
-    )
-    # One huge string in a dictionary would be copied into every row of a batch.
-    texts = [field.name for field in table.schema if field.type in TEXT_TYPES]
-    coded = pq.ParquetFile(source, read_dictionary=texts, buffer_size=2**20, pre_buffer=False)
-    for batch in chain.from_iterable(islice(coded.iter_batches(1, [g], texts), 1) for g in groups):
-        if any((pc.max(pc.binary_length(c.dictionary)).as_py() or 0) > MAX_LINE_CHARACTERS for c in batch.columns):
-            raise ParmexError(f"{table.name} has a cell over the limit of {MAX_LINE_CHARACTERS:,} characters.")
-    rows = (zip(*(column.to_pylist() for column in batch.columns)) for batch in file.iter_batches(512))
-    return Header((0,), table.schema.names), enumerate(map(list, chain.from_iterable(rows)), 1)
+    table.unit = "row"
+    table.schema = file.schema_arrow
+    size = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
+    _check_size(table.name, size, MAX_FILE_BYTES, " unpacked")
+    _check_parquet_cells(table, source, table.schema)
+    batches = file.iter_batches(512)
+    rows = chain.from_iterable(_batch_rows(batch) for batch in batches)
+    return Header((0,), table.schema.names), enumerate(rows, 1)
+
+
+def _sheet_rows(sheet: Any) -> Rows:
+    sheet.reset_dimensions()  # some programs write wrong ones
+    return enumerate(map(list, sheet.values), 1)
 
 
 def _workbook_rows(table: Table, source: IO[bytes]) -> tuple[Header, Rows]:
     import openpyxl
 
-    def rows(sheet: Any) -> Rows:
-        sheet.reset_dimensions()  # some programs write wrong ones
-        return enumerate(map(list, sheet.values), 1)
-
     with warnings.catch_warnings(action="ignore"):  # about styles
         sheets = openpyxl.load_workbook(source, read_only=True, data_only=True).worksheets
-    found = [(find_header(rows(sheet), table), sheet) for sheet in sheets]
-    header, sheet = max(found, key=lambda candidate: candidate[0].evidence[:4])
-    if sum(bool(other.evidence) for other, _ in found) > 1:
-        table.notes.append(f"{table.name} has several sheets, and only {sheet.title!r} was read.")
+    candidates = []
+    for sheet in sheets:
+        header = find_header(_sheet_rows(sheet), table)
+        candidates.append(_HeadedSheet(header, sheet))
+    best = max(candidates, key=lambda candidate: candidate.header.evidence[:4])
+    filled = [candidate for candidate in candidates if candidate.header.evidence]
+    if len(filled) > 1:
+        table.notes.append(f"{table.name} has several sheets, and only {best.sheet.title!r} was read.")
     table.unit = "row"
-    return header, rows(sheet)
+    return best.header, _sheet_rows(best.sheet)
 
 
 def _body(table: Table, header: Header, rows: Rows) -> Rows:
     """The rows below the header."""
     if not header.evidence:
         raise ParmexError(f"{table.name} is empty.")
-    table.notes += [f"{table.name}: {header.note}"] if header.note else []
+    if header.note:
+        table.notes.append(f"{table.name}: {header.note}")
     below = ((number, row) for number, row in rows if number > header.number)
-    return _to_the_last(below) if table.holds_texts else (own for own in below if any(map(as_text, own[1])))
+    if table.holds_texts:
+        return _to_the_last(below)
+    return ((number, row) for number, row in below if any(map(as_text, row)))
 
 
 def _to_the_last(rows: Rows) -> Rows:
     """The empty rows after it are a sheet's formatting, or a file's last line ends."""
-    empty = list[int]()
+    empty_numbers: list[int] = []
     for number, row in rows:
         if any(map(as_text, row)) or row == [""]:
-            yield from ((own, []) for own in empty)
+            for empty_number in empty_numbers:
+                yield empty_number, []
             yield number, row
-            empty = []
+            empty_numbers = []
         else:
-            empty.append(number)
+            empty_numbers.append(number)
 
 
 def _regular(table: Table, rows: Rows) -> Rows:
     """Rows of the header's width."""
-    width, count = len(table.header), 0
+    width = len(table.header)
+    count = 0
     with _naming_damage(table.name):
         for count, (number, row) in enumerate(rows, 1):
             table.check_rows(count)
@@ -110,13 +140,25 @@ def _regular(table: Table, rows: Rows) -> Rows:
         raise ParmexError(f"{table.name} has no rows.")
 
 
+def _is_json(text: TextFile) -> bool:
+    if text.name.lower().endswith((".csv", ".tsv")):  # its first cell may start with a bracket
+        return bool(re.match(r"[\[{]\s*[\"{01]", text.start))
+    return text.start.startswith(("[", "{"))
+
+
+def _unescaped(rows: Rows) -> Rows:
+    for number, row in rows:
+        yield number, list(map(escaping.from_spreadsheet, row))
+
+
 def _read(table: Table, opener: Opener, size: int, stack: ExitStack, packed: bool = False) -> tuple[Header, Rows]:
-    name, source = table.name, stack.enter_context(opener())
+    name = table.name
+    source = stack.enter_context(opener())
     _check_size(name, size, MAX_FILE_BYTES, " unpacked" if packed else "")
     magic = source.read(4)
-    for start, what in OTHER_FORMATS.items():
+    for start, description in OTHER_FORMATS.items():
         if magic.startswith(start):
-            raise ParmexError(f"{name} is {what}.")
+            raise ParmexError(f"{name} is {description}.")
     if magic == b"PAR1":
         return _parquet_rows(table, source)
     if magic in (b"PK\x03\x04", b"PK\x05\x06"):
@@ -124,29 +166,32 @@ def _read(table: Table, opener: Opener, size: int, stack: ExitStack, packed: boo
         if "xl/workbook.xml" not in archive.namelist():
             member = _only_member(archive, name, packed)
             return _read(table, partial(archive.open, member), member.file_size, stack, packed=True)
-        _check_size(name, sum(info.file_size for info in archive.infolist()), MAX_WORKBOOK_BYTES, " unpacked")
+        unpacked_size = sum(part.file_size for part in archive.infolist())
+        _check_size(name, unpacked_size, MAX_WORKBOOK_BYTES, " unpacked")
         header, rows = _workbook_rows(table, source)
         return header, _body(table, header, rows)
     text = TextFile(opener, name)
-    if re.match(r"[\[{]\s*[\"{01]" if name.lower().endswith((".csv", ".tsv")) else r"[\[{]", text.start):
+    if _is_json(text):
         return json_rows(table, text, size)
     header, rows = delimited_rows(table, text)
-    return header, ((number, list(map(escaping.from_spreadsheet, row))) for number, row in _body(table, header, rows))
+    body = _body(table, header, rows)
+    return header, _unescaped(body)
+
+
+def _is_hidden(member: zipfile.ZipInfo) -> bool:
+    parts = PurePosixPath(member.filename).parts
+    return any(part.startswith((".", "__MACOSX")) for part in parts)
 
 
 def _only_member(archive: zipfile.ZipFile, name: str, packed: bool) -> zipfile.ZipInfo:
     if "mimetype" in archive.namelist():
         raise ParmexError(f"{name} is an OpenDocument file. Save it as .xlsx or .csv.")
-    members = [
-        info
-        for info in archive.infolist()
-        if not info.is_dir()
-        and not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(info.filename).parts)
-    ]
+    members = [member for member in archive.infolist() if not member.is_dir() and not _is_hidden(member)]
     if packed:
         raise ParmexError(f"{name} is a zip inside a zip. Unpack it first.")
     if len(members) != 1:
-        raise ParmexError(f"{name} must hold one file, and holds {listed([m.filename for m in members]) or 0}.")
+        names = [member.filename for member in members]
+        raise ParmexError(f"{name} must hold one file, and holds {listed(names) or 0}.")
     if members[0].flag_bits & 1:
         raise ParmexError(f"{name} needs a password. Unpack it first.")
     return members[0]
@@ -171,19 +216,19 @@ def open_table(
 ) -> Iterator[Table]:
     """`chosen` maps a role to the name or number of its column, where the name is not a usual one."""
     file = Path(path)
-    table = Table(
-        str(path),
-        chosen={role: str(c) for role, c in (chosen or {}).items()},
-        row_limit=row_limit,
-        holds_texts=holds_texts,
-    )
-    if unknown := [role for role in table.chosen if role not in NAMES]:
-        raise ParmexError(f"A column cannot have the role {unknown[0]!r}. The roles are: {', '.join(NAMES)}.")
+    choices = {role: str(column) for role, column in (chosen or {}).items()}
+    table = Table(str(path), chosen=choices, row_limit=row_limit, holds_texts=holds_texts)
+    for role in choices:
+        if role not in NAMES:
+            raise ParmexError(f"A column cannot have the role {role!r}. The roles are: {', '.join(NAMES)}.")
+    if not file.exists():
+        raise ParmexError(f"There is no file {path}.")
     if not file.is_file():
-        raise ParmexError(f"{path} is not a regular file." if file.exists() else f"There is no file {path}.")
+        raise ParmexError(f"{path} is not a regular file.")
     file.open("rb").close()  # a refusal here is not damage
     with ExitStack() as stack:
         with _naming_damage(table.name):
             header, rows = _read(table, lambda: file.open("rb"), file.stat().st_size, stack)
-        table.header, table.rows = header.names, _regular(table, rows)
+        table.header = header.names
+        table.rows = _regular(table, rows)
         yield table

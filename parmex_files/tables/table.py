@@ -29,7 +29,8 @@ def columns_named_with(flag: str) -> Iterator[None]:
         yield
     except NoSuchColumn as error:
         cause, *advice = error.args
-        raise NoSuchColumn(cause, *(own.replace("--column", flag) for own in advice)) from error
+        reworded = [sentence.replace("--column", flag) for sentence in advice]
+        raise NoSuchColumn(cause, *reworded) from error
 
 
 @dataclass
@@ -46,29 +47,44 @@ class Table:
 
     def find(self, role: str) -> int | None:
         """The column that has this role: the one the user chose, by name or number, or one with a usual name."""
-        header, names, choice = self.header, [plain(name) for name in self.header], self.chosen.get(role)
-        if choice in header and header.count(choice) == 1:
-            return header.index(choice)
-        for name in [plain(choice)] if choice else NAMES[role].split():
+        choice = self.chosen.get(role)
+        if choice is not None and self.header.count(choice) == 1:
+            return self.header.index(choice)
+        if not choice:
+            return self._first_named(NAMES[role].split())
+        place = self._first_named([plain(choice)])
+        if place is not None:
+            return place
+        if choice.isdecimal() and 1 <= int(choice) <= len(self.header):
+            return int(choice) - 1
+        raise NoSuchColumn(f"{self.name} has no column {choice!r}. It has: {listed(self.header)}.")
+
+    def _first_named(self, wanted: list[str]) -> int | None:
+        names = [plain(name) for name in self.header]
+        for name in wanted:
+            if name not in names:
+                continue
+            place = names.index(name)
             if names.count(name) > 1:
-                raise ParmexError(f"{self.name} has more than one column called {header[names.index(name)]!r}.")
-            if name in names:
-                return names.index(name)
-        if choice and not (choice.isdecimal() and 1 <= int(choice) <= len(header)):
-            raise NoSuchColumn(f"{self.name} has no column {choice!r}. It has: {listed(header)}.")
-        return int(choice) - 1 if choice else None
+                raise ParmexError(f"{self.name} has more than one column called {self.header[place]!r}.")
+            return place
+        return None
 
     def require(self, role: str, advice: str = "") -> int:
-        if (index := self.find(role)) is None:
+        place = self.find(role)
+        if place is None:
             raise NoSuchColumn(
                 f"{self.name} has no column for {role}: it has {listed(self.header)}.",
                 f"Name it with --column {role}=NAME.{advice}",
             )
-        return index
+        return place
 
     def fault(self, number: int, cause: str) -> ParmexError:
         return ParmexError(f"{self.name}, {self.unit} {number}: {cause}")
 
     def check_rows(self, count: int) -> None:
-        if self.row_limit and count > self.row_limit[0]:
-            raise ParmexError(f"{self.name} {self.row_limit[1]}.")
+        if not self.row_limit:
+            return
+        most_rows, complaint = self.row_limit
+        if count > most_rows:
+            raise ParmexError(f"{self.name} {complaint}.")

@@ -6,9 +6,8 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import islice
-from typing import Any
+from typing import IO, Any, NamedTuple
 
 from parmex_metrics import ParmexError
 
@@ -23,12 +22,25 @@ MAX_LINE_CHARACTERS = 1_000_000
 MAX_JSON_BYTES = 200_000_000
 
 
+class _Delimiting(NamedTuple):
+    header: Header
+    delimiter: str
+
+
+def _encoding_sample(file: IO[bytes]) -> bytes:
+    """Plain ASCII says nothing of the encoding, so this is the first stretch that holds anything else."""
+    while True:
+        stretch = file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES)
+        if not stretch or not stretch.isascii() or b"\0" in stretch:
+            return stretch
+
+
 class TextFile:
     def __init__(self, opener: Opener, name: str) -> None:
-        self.opener, self.name = opener, name
-        with opener() as file:  # a stretch of plain ASCII says nothing of the encoding
-            stretches = iter(lambda: file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES), b"")
-            self.encoding = encoding_of(next((s for s in stretches if not s.isascii() or b"\0" in s), b""), name)
+        self.opener = opener
+        self.name = name
+        with opener() as file:
+            self.encoding = encoding_of(_encoding_sample(file), name)
         with io.TextIOWrapper(opener(), self.encoding, errors="replace") as text:
             self.start = text.read(MAX_LINE_CHARACTERS).lstrip("\ufeff \t\r\n")
 
@@ -36,7 +48,8 @@ class TextFile:
         number = 0
         with io.TextIOWrapper(self.opener(), self.encoding, newline="") as file:
             try:
-                for number, line in enumerate(iter(partial(file.readline, longest + 1), ""), 1):
+                while line := file.readline(longest + 1):
+                    number += 1
                     if len(line) > longest:
                         raise ParmexError(f"{self.name}, line {number}: over the limit of {longest:,} characters.")
                     yield line.lstrip("\ufeff").rstrip("\x1a")
@@ -45,7 +58,8 @@ class TextFile:
 
 
 def _standard(table: Table, lines: Iterable[str], start: int, **dialect: Any) -> Rows:
-    reader, number = csv.reader(lines, **dialect), start + 1
+    reader = csv.reader(lines, **dialect)
+    number = start + 1
     try:
         for row in reader:
             yield number, row
@@ -55,20 +69,24 @@ def _standard(table: Table, lines: Iterable[str], start: int, **dialect: Any) ->
         raise table.fault(number, f"{cause} ({error}).") from error
 
 
+def _unquoted(cell: str) -> str:
+    if re.fullmatch(r'\s*"([^"]|"")*"\s*', cell):
+        return cell.strip()[1:-1].replace('""', '"')
+    return cell
+
+
 def _by_line(lines: Iterable[str], start: int, delimiter: str) -> Rows:
     """For files whose writer knew nothing of quoting: a quote counts only around a whole cell."""
-
-    def unquoted(cell: str) -> str:
-        return cell.strip()[1:-1].replace('""', '"') if re.fullmatch(r'\s*"([^"]|"")*"\s*', cell) else cell
-
     for number, line in enumerate(lines, start + 1):
-        yield number, [unquoted(cell) if '"' in cell else cell for cell in line.rstrip("\r\n").split(delimiter)]
+        cells = line.rstrip("\r\n").split(delimiter)
+        yield number, [_unquoted(cell) if '"' in cell else cell for cell in cells]
 
 
 def _fits(table: Table, rows: Rows, width: int) -> bool:
     """Whether all rows parse, and are as wide as the header. This quick pass also finds a file past the row limit."""
+    filled_rows = (row for _, row in rows if "".join(row).strip())
     try:
-        for count, row in enumerate(row for _, row in rows if "".join(row).strip()):
+        for count, row in enumerate(filled_rows):
             table.check_rows(count)
             if len(row) != width:
                 return False
@@ -98,19 +116,30 @@ def delimited_rows(table: Table, text: TextFile) -> tuple[Header, Rows]:
         return _standard(table, lines, start, delimiter=delimiter, strict=strict, skipinitialspace=spaced)
 
     def by_line(delimiter: str, start: int = 0) -> Rows:
-        return _by_line(islice(text.lines(), start, None), start, delimiter)
+        lines = islice(text.lines(), start, None)
+        return _by_line(lines, start, delimiter)
 
-    found = [(find_header(by_line(delimiter), table), delimiter) for delimiter in DELIMITERS]
-    for place, delimiter in enumerate(DELIMITERS if '"' in text.start else ""):
-        with suppress(ParmexError):
-            found.insert(place, (find_header(standard(delimiter), table), delimiter))
-    header, delimiter = max(found, key=lambda candidate: candidate[0].evidence)
-    start, width = max(header.number - 1, 0), len(header.names)
-    if not _fits(table, standard(delimiter, start, True), width) and _fits(table, by_line(delimiter, start), width):
+    candidates = []
+    for delimiter in DELIMITERS:
+        header = find_header(by_line(delimiter), table)
+        candidates.append(_Delimiting(header, delimiter))
+    if '"' in text.start:
+        for place, delimiter in enumerate(DELIMITERS):
+            with suppress(ParmexError):
+                header = find_header(standard(delimiter), table)
+                candidates.insert(place, _Delimiting(header, delimiter))  # the earlier wins a tie
+    header, delimiter = max(candidates, key=lambda candidate: candidate.header.evidence)
+
+    start = max(header.number - 1, 0)
+    width = len(header.names)
+    is_standard = _fits(table, standard(delimiter, start, strict=True), width)
+    if not is_standard and _fits(table, by_line(delimiter, start), width):
         table.notes.append(f"{table.name} has quotes that do not pair up, so each line was read as one row.")
         return header, by_line(delimiter, start)
-    rows = standard(delimiter, start, True)
-    return header, _noting_joined_lines(table, rows) if delimiter == "\t" else rows
+    rows = standard(delimiter, start, strict=True)
+    if delimiter == "\t":
+        rows = _noting_joined_lines(table, rows)
+    return header, rows
 
 
 def _parsed(source: str, where: str) -> Any:
@@ -120,55 +149,100 @@ def _parsed(source: str, where: str) -> Any:
         raise ParmexError(f"{where} is not valid JSON ({error}).") from None
 
 
+def _records_under_data(rows: list[Any], names: Any) -> list[Any]:
+    """In pandas' "split" shape each row is a list, and the names stand apart."""
+    if not isinstance(names, list):
+        return rows
+    if not all(isinstance(row, list) and len(row) == len(names) for row in rows):
+        return rows
+    keys = [str(name) for name in names]
+    return [dict(zip(keys, row)) for row in rows]
+
+
+def _records_of_lists(table: Table, columns: dict[str, list[Any]]) -> list[Any]:
+    lengths = {len(cells) for cells in columns.values()}
+    if len(lengths) > 1:
+        raise ParmexError(f"{table.name}: the lists under {listed(list(columns))} differ in length.")
+    rows = zip(*columns.values())
+    return [dict(zip(columns, row)) for row in rows]
+
+
+def _by_index(table: Table, document: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """An object of objects has the columns' names either inside or outside. This puts them inside."""
+    inner_keys: dict[str, None] = {}
+    for inner in document.values():
+        inner_keys |= dict.fromkeys(inner)
+    if known_names(list(document), table.chosen) < known_names(list(inner_keys), table.chosen):
+        return document
+    records = {}
+    for index in inner_keys:
+        records[index] = {name: cells.get(index) for name, cells in document.items()}
+    return records
+
+
+def _records_of_objects(table: Table, document: dict[str, dict[str, Any]]) -> list[Any]:
+    records = _by_index(table, document)
+    counted = [str(index) for index in range(len(records))]
+    if list(records) in (counted, sorted(counted)):  # sort_keys puts 10 before 2
+        return [records[index] for index in counted]
+    return [{"": index} | record for index, record in records.items()]
+
+
 def _records(table: Table, document: Any) -> list[Any]:
     """Of a list, or of any of the shapes that pandas writes."""
     if isinstance(document, list):
         return document
-    if isinstance(rows := document.get("data"), list):
-        names = document.get("columns")
-        is_split = isinstance(names, list) and all(isinstance(row, list) and len(row) == len(names) for row in rows)
-        return [dict(zip(map(str, names), row)) for row in rows] if is_split else rows
-    kinds = set(map(type, document.values()))
-    if kinds == {list}:
-        if len(set(map(len, document.values()))) > 1:
-            raise ParmexError(f"{table.name}: the lists under {listed(list(document))} differ in length.")
-        return [dict(zip(document, row)) for row in zip(*document.values())]
-    if kinds != {dict}:
-        return [document]
-    inner = dict.fromkeys(key for values in document.values() for key in values)
-    if known_names(list(document), table.chosen) >= known_names(list(inner), table.chosen):
-        document = {index: {name: cells.get(index) for name, cells in document.items()} for index in inner}
-    counted = list(map(str, range(len(document))))
-    if list(document) in (counted, sorted(counted)):  # sort_keys puts 10 before 2
-        return [document[index] for index in counted]
-    return [{"": index} | record for index, record in document.items()]
+    if isinstance(document.get("data"), list):
+        return _records_under_data(document["data"], document.get("columns"))
+    value_types = {type(value) for value in document.values()}
+    if value_types == {list}:
+        return _records_of_lists(table, document)
+    if value_types == {dict}:
+        return _records_of_objects(table, document)
+    return [document]
+
+
+def _document_records(table: Table, text: TextFile, size: int) -> list[Any]:
+    if size > MAX_JSON_BYTES:
+        raise ParmexError(f"{table.name} is over the limit of {MAX_JSON_BYTES // 10**6} MB. Use JSON lines.")
+    document = _parsed("".join(text.lines(MAX_JSON_BYTES)), table.name)
+    return _records(table, document)
 
 
 def json_rows(table: Table, text: TextFile, size: int) -> tuple[Header, Rows]:
     """A row for each record of a document, or for each JSON line. A bare value is a label."""
-    document = None
-    if not re.match(r"\{.*\}\s*\n\s*\{", text.start):
-        if size > MAX_JSON_BYTES:
-            raise ParmexError(f"{table.name} is over the limit of {MAX_JSON_BYTES // 10**6} MB. Use JSON lines.")
-        table.unit, document = "item", _records(table, _parsed("".join(text.lines(MAX_JSON_BYTES)), table.name))
+    is_json_lines = bool(re.match(r"\{.*\}\s*\n\s*\{", text.start))
+    document: list[Any] = []
+    if not is_json_lines:
+        document = _document_records(table, text, size)
+        table.unit = "item"
+    bare_role = "text" if table.holds_texts else "label"
 
     def items() -> Iterator[tuple[int, Any]]:
-        return (
-            enumerate(document, 1) if document is not None else (i for i in enumerate(text.lines(), 1) if i[1].strip())
-        )
+        if not is_json_lines:
+            return enumerate(document, 1)
+        return ((number, line) for number, line in enumerate(text.lines(), 1) if line.strip())
 
     def records() -> Iterator[tuple[int, dict[str, Any]]]:
         for number, item in items():
-            record = _parsed(item, f"{table.name}, line {number}") if document is None else item
+            record = _parsed(item, f"{table.name}, line {number}") if is_json_lines else item
             if isinstance(record, list):
                 raise table.fault(number, "it is a list. Give an object, whose keys name the columns.")
-            yield number, record if isinstance(record, dict) else {"text" if table.holds_texts else "label": record}
+            if not isinstance(record, dict):
+                record = {bare_role: record}
+            yield number, record
+
+    def rows(keys: Iterable[str]) -> Rows:
+        for number, record in records():
+            yield number, [record.get(key) for key in keys]
 
     if table.row_limit:
-        table.check_rows(sum(1 for _ in islice(items(), table.row_limit[0] + 1)))
+        most_rows = table.row_limit[0]
+        count = sum(1 for _ in islice(items(), most_rows + 1))
+        table.check_rows(count)
     keys: dict[str, None] = {}
     for _, record in records():
         keys |= dict.fromkeys(record)
         if len(keys) > MAX_COLUMNS:
             raise ParmexError(f"{table.name} is over the limit of {MAX_COLUMNS:,} different keys.")
-    return Header((0,), list(keys)), ((number, [record.get(key) for key in keys]) for number, record in records())
+    return Header((0,), list(keys)), rows(keys)

@@ -23,11 +23,26 @@ LIMIT = MAX_TEXTS, f"is over the limit of {MAX_TEXTS:,} rows"
 
 def text_column(table: Table) -> int:
     named = [place for place, name in enumerate(table.header) if name]  # pandas' index has no name
-    return named[0] if len(named) == 1 and "text" not in table.chosen else table.require("text")
+    if len(named) == 1 and "text" not in table.chosen:
+        return named[0]
+    return table.require("text")
+
+
+def _as_frame(table: Table, rows: list[list[Any]]) -> pd.DataFrame:
+    if table.schema is None:
+        return pd.DataFrame(rows, columns=table.header, dtype=object)
+    columns = []
+    for place, column_type in enumerate(table.schema.types):
+        cells = [row[place] for row in rows]
+        columns.append(pa.array(cells, column_type))
+    arrow = pa.table(columns, names=table.header)
+    return arrow.to_pandas(types_mapper=pd.ArrowDtype)
 
 
 def _whole(table: Table) -> tuple[pd.DataFrame, list[str]]:
-    place, rows, texts = text_column(table), [], []
+    place = text_column(table)
+    rows = []
+    texts = []
     for number, row in table.rows:
         rows.append(row)
         texts.append(sentence(table, number, row[place]))
@@ -36,10 +51,7 @@ def _whole(table: Table) -> tuple[pd.DataFrame, list[str]]:
         raise ParmexError(f"{table.name} is empty.")
     for note in table.notes:
         logger.warning(note)
-    if table.schema is None:
-        return pd.DataFrame(rows, columns=table.header, dtype=object), texts
-    columns = [pa.array(cells, kind) for cells, kind in zip(zip(*rows), table.schema.types)]
-    return pa.table(columns, names=table.header).to_pandas(types_mapper=pd.ArrowDtype), texts
+    return _as_frame(table, rows), texts
 
 
 def read_texts(path: StrPath, chosen: Mapping[str, Any] | None = None) -> tuple[pd.DataFrame, list[str]]:
@@ -48,6 +60,7 @@ def read_texts(path: StrPath, chosen: Mapping[str, Any] | None = None) -> tuple[
     if file.suffix.lower() in (".txt", ".text", "") and file.is_file() and not chosen:
         lines = TextFile(lambda: file.open("rb"), str(path)).lines()
         rows = ((number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1))
-        return _whole(Table(str(path), ["text"], rows, row_limit=LIMIT))
+        table = Table(str(path), ["text"], rows, row_limit=LIMIT)
+        return _whole(table)
     with open_table(path, chosen, LIMIT, holds_texts=True) as table:
         return _whole(table)

@@ -8,7 +8,7 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -23,16 +23,19 @@ from parmex_metrics.support import escaping, files
 
 from .columns import SUBMISSION_TASK
 
-Rows = Iterable[Sequence[Any]]
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".parquet", ".xlsx", ".txt")
-SHEET_ROWS, CELL_CHARACTERS = 1_048_575, 32_767
+OutputRows = Iterable[Sequence[Any]]
+TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".parquet", ".xlsx")
+SUFFIXES = (*TABLE_SUFFIXES, ".txt")
+SHEET_ROWS = 1_048_575
+CELL_CHARACTERS = 32_767
 ROWS_IN_A_GROUP = 20_000
 
 
 def check_output(
     path: files.StrPath, inputs: Iterable[files.StrPath] = (), rows: int = 0, submission: bool = False
 ) -> None:
-    suffix, allowed = Path(path).suffix.lower(), SUFFIXES if submission else SUFFIXES[:-1]
+    suffix = Path(path).suffix.lower()
+    allowed = SUFFIXES if submission else TABLE_SUFFIXES
     if suffix not in allowed:
         raise ParmexError(f"The format of {path} follows its name, which must end with {', '.join(allowed)}.")
     if suffix == ".xlsx" and rows > SHEET_ROWS:
@@ -51,40 +54,69 @@ def _text(cell: Any) -> str:
     return "" if cell is None else str(cell)
 
 
-def _delimited(file: IO[str], header: Sequence[str], rows: Rows, delimiter: str) -> None:
-    plain = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-    quoted = csv.writer(file, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL)
+def _delimited(file: IO[str], header: Sequence[str], rows: OutputRows, delimiter: str) -> None:
+    plain_writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
+    quoting_writer = csv.writer(file, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL)
     on_screen = file.isatty()
-    for block in ([header], rows):
-        for row in block:
-            cells = [escaping.spreadsheet(_text(cell)) for cell in row]
-            cells = [escaping.terminal(cell) for cell in cells] if on_screen else cells
-            # Python leaves a bare carriage return unquoted, and every reader takes it for the end of the row.
-            (quoted if any("\r" in cell for cell in cells) else plain).writerow(cells)
+    for row in chain([header], rows):
+        cells = [escaping.spreadsheet(_text(cell)) for cell in row]
+        if on_screen:
+            cells = [escaping.terminal(cell) for cell in cells]
+        # Python leaves a bare carriage return unquoted, and every reader takes it for the end of the row.
+        if any("\r" in cell for cell in cells):
+            quoting_writer.writerow(cells)
+        else:
+            plain_writer.writerow(cells)
 
 
-def _json(file: IO[str], header: Sequence[str], rows: Rows, as_list: bool) -> None:
-    file.write("[" if as_list else "")
-    for number, row in enumerate(rows):
-        record = json.dumps(dict(zip(header, row)), ensure_ascii=False, default=_text)
-        if "NaN" in record or "Infinity" in record:  # JSON has neither, at any depth
-            record = json.dumps(json.loads(record, parse_constant=lambda _: None), ensure_ascii=False)
-        file.write(f"{',' if number else ''}\n{record}" if as_list else f"{record}\n")
-    file.write("\n]\n" if as_list else "")
+def _submission(file: IO[str], header: Sequence[str], rows: OutputRows) -> None:
+    id_at = header.index("id")
+    label_at = header.index("label")
+    writer = csv.writer(file, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL)
+    for row in rows:
+        pair_id = escaping.spreadsheet(_text(row[id_at]))
+        label = LABEL_NAMES[row[label_at] or 0]
+        writer.writerow((SUBMISSION_TASK, pair_id, label))
 
 
-def _parquet(path: Path, schema: pa.Schema, rows: Rows) -> None:
+def _json_record(header: Sequence[str], row: Sequence[Any]) -> str:
+    record = json.dumps(dict(zip(header, row)), ensure_ascii=False, default=_text)
+    if "NaN" in record or "Infinity" in record:  # JSON has neither, at any depth
+        with_nulls = json.loads(record, parse_constant=lambda _: None)
+        return json.dumps(with_nulls, ensure_ascii=False)
+    return record
+
+
+def _json_list(file: IO[str], header: Sequence[str], rows: OutputRows) -> None:
+    file.write("[")
+    separator = "\n"
+    for row in rows:
+        file.write(separator + _json_record(header, row))
+        separator = ",\n"
+    file.write("\n]\n")
+
+
+def _json_lines(file: IO[str], header: Sequence[str], rows: OutputRows) -> None:
+    for row in rows:
+        file.write(_json_record(header, row) + "\n")
+
+
+def _parquet_column(field: pa.Field, cells: Sequence[Any]) -> Sequence[Any]:
+    if field.type != pa.string():
+        return cells
+    return [None if cell is None else _text(cell) for cell in cells]
+
+
+def _parquet(path: Path, schema: pa.Schema, rows: OutputRows) -> None:
     remaining = iter(rows)
     with pq.ParquetWriter(path, schema) as writer:
         while block := list(islice(remaining, ROWS_IN_A_GROUP)):
-            arrays = [
-                [cell if cell is None else _text(cell) for cell in column] if field.type == pa.string() else column
-                for field, column in zip(schema, zip(*block))
-            ]
+            columns = zip(*block)
+            arrays = [_parquet_column(field, cells) for field, cells in zip(schema, columns)]
             writer.write_table(pa.table(arrays, schema=schema))
 
 
-def _workbook(path: Path, header: Sequence[str], rows: Rows) -> None:
+def _workbook(path: Path, header: Sequence[str], rows: OutputRows) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
     from openpyxl.writer.excel import ExcelWriter
@@ -100,14 +132,13 @@ def _workbook(path: Path, header: Sequence[str], rows: Rows) -> None:
         text = ILLEGAL_CHARACTERS_RE.sub(lambda match: escaping.terminal(match[0]), _text(value))
         if len(text) > CELL_CHARACTERS:
             raise ParmexError(f"A cell is over Excel's limit of {CELL_CHARACTERS:,} characters. Write .csv instead.")
-        result = WriteOnlyCell(sheet, text)
-        result.data_type = "s"  # or a leading = would make it a formula
-        return result
+        text_cell = WriteOnlyCell(sheet, text)
+        text_cell.data_type = "s"  # or a leading = would make it a formula
+        return text_cell
 
     try:
-        for block in ([header], rows):
-            for row in block:
-                sheet.append([cell(value) for value in row])
+        for row in chain([header], rows):
+            sheet.append([cell(value) for value in row])
         sheet.close()
     except BaseException:
         for stream in (sheet._rows, sheet._writer):  # left open, each would print a traceback when it is collected
@@ -124,27 +155,34 @@ def _text_file(path: Path) -> Iterator[IO[str]]:
         yield file
 
 
-def write_rows(path: files.StrPath | None, schema: pa.Schema, rows: Rows) -> None:
+def _write_text(file: IO[str], suffix: str, header: Sequence[str], rows: OutputRows) -> None:
+    if suffix == ".json":
+        _json_list(file, header, rows)
+    elif suffix == ".jsonl":
+        _json_lines(file, header, rows)
+    elif suffix == ".txt":
+        _submission(file, header, rows)
+    elif suffix == ".csv":
+        _delimited(file, header, rows, ",")
+    else:
+        _delimited(file, header, rows, "\t")
+
+
+def write_rows(path: files.StrPath | None, schema: pa.Schema, rows: OutputRows) -> None:
     """Without a path, CSV goes to standard output. A .txt file is a submission in the task's format."""
+    header = schema.names
     if path is None:
-        return _delimited(sys.stdout, schema.names, rows, ",")
-    suffix, header = Path(path).suffix.lower(), schema.names
+        _delimited(sys.stdout, header, rows, ",")
+        return
+    suffix = Path(path).suffix.lower()
     with files.atomic_file(path) as target:
         if suffix == ".parquet":
-            return _parquet(target, schema, rows)
-        if suffix == ".xlsx":
-            return _workbook(target, header, rows)
-        with _text_file(target) as file:
-            if suffix in (".json", ".jsonl"):
-                return _json(file, header, rows, suffix == ".json")
-            if suffix != ".txt":
-                return _delimited(file, header, rows, "," if suffix == ".csv" else "\t")
-            id_at, label_at = header.index("id"), header.index("label")
-            lines = (
-                (SUBMISSION_TASK, escaping.spreadsheet(_text(row[id_at])), LABEL_NAMES[row[label_at] or 0])
-                for row in rows
-            )
-            return csv.writer(file, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(lines)
+            _parquet(target, schema, rows)
+        elif suffix == ".xlsx":
+            _workbook(target, header, rows)
+        else:
+            with _text_file(target) as file:
+                _write_text(file, suffix, header, rows)
 
 
 def mark_as_utf8(path: Path) -> None:
@@ -156,7 +194,15 @@ def _array(column: pd.Series) -> pa.Array:
     try:
         return pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError):  # its cells are of several types
-        return pa.array(column.map(_text, na_action="ignore"), pa.string(), from_pandas=True)
+        texts = column.map(_text, na_action="ignore")
+        return pa.array(texts, pa.string(), from_pandas=True)
+
+
+def _arrow_rows(arrow: pa.Table) -> OutputRows:
+    for batch in arrow.to_batches(ROWS_IN_A_GROUP):
+        columns = batch.to_pydict().values()
+        yield from zip(*columns)
+        del columns  # or two blocks would be in memory at once
 
 
 def write_table(table: pd.DataFrame, path: files.StrPath | None = None) -> None:
@@ -171,6 +217,7 @@ def write_table(table: pd.DataFrame, path: files.StrPath | None = None) -> None:
     """
     if path is not None:
         check_output(path, rows=len(table))
-    arrow = pa.table([_array(column) for _, column in table.items()], names=list(map(str, table.columns)))
-    rows = (row for batch in arrow.to_batches(ROWS_IN_A_GROUP) for row in zip(*batch.to_pydict().values()))
-    write_rows(path, arrow.schema, rows)
+    arrays = [_array(column) for _, column in table.items()]
+    names = [str(name) for name in table.columns]
+    arrow = pa.table(arrays, names=names)
+    write_rows(path, arrow.schema, _arrow_rows(arrow))

@@ -20,10 +20,10 @@ class NotTextError(ParmexError):
 
 
 def encoding_of(data: bytes, name: str) -> str:
-    found = chardet.detect(data.translate(STRAY_CONTROLS), include_encodings=ENCODINGS, max_bytes=len(data) + 1)
-    if found["encoding"] is None:
+    detection = chardet.detect(data.translate(STRAY_CONTROLS), include_encodings=ENCODINGS, max_bytes=len(data) + 1)
+    if detection["encoding"] is None:
         raise NotTextError(f"{name} {NOT_TEXT}")
-    return found["encoding"]
+    return detection["encoding"]
 
 
 def decoded(data: bytes) -> str:
@@ -33,10 +33,14 @@ def decoded(data: bytes) -> str:
 def numbered_lines(data: bytes, name: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, each with its number in the file."""
     try:
-        for number, line in enumerate(io.TextIOWrapper(io.BytesIO(data), encoding_of(data, name)), 1):
+        lines = io.TextIOWrapper(io.BytesIO(data), encoding_of(data, name))
+        for number, line in enumerate(lines, 1):
             if "\0" in line:
                 raise NotTextError(f"{name} {NOT_TEXT}")
-            if line != "\n" and (text := tidy(line)):
+            if line == "\n":
+                continue
+            text = tidy(line)
+            if text:
                 yield number, text
     except UnicodeError:
         raise NotTextError(f"{name} {NOT_TEXT}") from None

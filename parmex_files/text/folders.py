@@ -13,10 +13,15 @@ def is_visible(name: str) -> bool:
     return not re.match(r"\.|~\$|__MACOSX|(?i:thumbs\.db|desktop\.ini)", name)
 
 
+def _sort_key(path: Path) -> tuple[str, str]:
+    """By the composed name, so that a folder copied from a Mac gives the same corpus."""
+    name = composed_name(path)
+    return name.lower(), name
+
+
 def visible_entries(folder: Path) -> list[Path]:
-    visible = (path for path in folder.iterdir() if is_visible(path.name))
-    # By the composed name, so that a folder copied from a Mac gives the same corpus.
-    return sorted(visible, key=lambda path: (composed_name(path).lower(), composed_name(path)))
+    visible = [path for path in folder.iterdir() if is_visible(path.name)]
+    return sorted(visible, key=_sort_key)
 
 
 def composed_name(path: Path) -> str:

@@ -67,7 +67,7 @@ def test_word_gives_its_tables_and_footnotes_and_not_what_was_deleted():
     parts["word/document.xml"] = parts["word/document.xml"].replace(b"MARK", f"{mark}<w:r><w:t>".encode())
     note = '<w:footnote w:id="2"><w:p><w:r><w:t>Según la nota.</w:t></w:r></w:p></w:footnote>'
     parts["word/footnotes.xml"] = f"<w:footnotes {WORD}>{note}</w:footnotes>"
-    assert [(own.text, own.kind) for own in read_document(made.zipped(parts), ".docx").paragraphs] == [
+    assert [(block.text, block.kind) for block in read_document(made.zipped(parts), ".docx").paragraphs] == [
         ("El agua", "heading"),
         ("Baja cada año. Nadie lo discute.", "text"),
         ("Así lo dijo ella.", "quotation"),
@@ -150,7 +150,7 @@ def test_a_platforms_zip_keeps_its_names(tmp_path, encoding):
 )
 def test_spanish_sentences(text):
     whole = text.replace("|", "")
-    assert [whole[start:end] for start, end in sentence_spans(whole)] == [own.strip() for own in text.split("|")]
+    assert [whole[start:end] for start, end in sentence_spans(whole)] == [part.strip() for part in text.split("|")]
 
 
 def test_marks_are_no_part_of_a_sentence():
@@ -161,7 +161,7 @@ def test_marks_are_no_part_of_a_sentence():
 def test_a_footnote_does_not_cut_a_sentence_between_columns(browser):
     note = "<p style='font-size:9px'>1 Así lo cuenta Soto.</p>"
     words = " ".join(LINES[:2]).split()
-    columns = (f"<div style='flex:1'>{own}</div>" for own in (" ".join(words[:20]) + note, " ".join(words[20:])))
+    columns = (f"<div style='flex:1'>{text}</div>" for text in (" ".join(words[:20]) + note, " ".join(words[20:])))
     page = made.printed(browser, f"<body style='display:flex;gap:1cm'>{''.join(columns)}")
     body, note = texts(page, ".pdf")
     assert body.startswith(" ".join(LINES[:2])) and note == "1 Así lo cuenta Soto."
