@@ -15,68 +15,116 @@ MADE = "`make reference` writes this page from {}."
 def _call(name, function):
     """Without annotations, which the docstring says in words."""
     signature = inspect.signature(function)
-    parameters = [own.replace(annotation=own.empty) for own in signature.parameters.values() if own.name != "self"]
-    shown = [own for own in parameters if not own.name.startswith("_")]
-    return f"`{name}{signature.replace(parameters=shown, return_annotation=signature.empty)}`"
+    parameters = []
+    for parameter in signature.parameters.values():
+        if parameter.name != "self" and not parameter.name.startswith("_"):
+            parameters.append(parameter.replace(annotation=parameter.empty))
+    plain = signature.replace(parameters=parameters, return_annotation=signature.empty)
+    return f"`{name}{plain}`"
+
+
+def _one_line(text):
+    return " ".join(text.split())
 
 
 def _described(value):
     summary, *sections = re.split(r"\n\n(Args|Returns|Raises):\n", inspect.getdoc(value))
-    yield " ".join(summary.split())
-    for title, text in zip(sections[::2], sections[1::2]):
-        items = [" ".join(item.split()) for item in re.split(r"\n(?= {4}\w+: )", text)]
+    yield _one_line(summary)
+    titles = sections[::2]
+    texts = sections[1::2]
+    for title, text in zip(titles, texts):
+        items = [_one_line(item) for item in re.split(r"\n(?= {4}\w+: )", text)]
         if title == "Args":
             yield "\n".join(re.sub(r"^(\w+):", r"- `\1`:", item) for item in items)
+        elif title == "Returns":
+            yield f"Returns: {' '.join(items)}"
         else:
-            yield f"{title}: {' '.join(items)}" if title == "Returns" else re.sub(r"^(\w+):", r"Raises `\1`:", items[0])
+            yield re.sub(r"^(\w+):", r"Raises `\1`:", items[0])
 
 
-def _members(name, kind):
-    for member, value in vars(kind).items():
-        value = getattr(value, "__func__", getattr(value, "func", value))
-        if not member.startswith("_") and (inspect.isfunction(value) or isinstance(value, property)):
-            yield f"#### `{name}.{member}`"
-            yield from [] if isinstance(value, property) else [_call(member, getattr(kind, member))]
-            yield from _described(value)
+def _unwrapped(member):
+    """The function behind a class method, a static method or a cached property."""
+    if hasattr(member, "__func__"):
+        return member.__func__
+    return getattr(member, "func", member)
+
+
+def _members(class_name, public_class):
+    for name, member in vars(public_class).items():
+        if name.startswith("_"):
+            continue
+        member = _unwrapped(member)
+        if inspect.isfunction(member):
+            yield f"#### `{class_name}.{name}`"
+            yield _call(name, getattr(public_class, name))
+            yield from _described(member)
+        elif isinstance(member, property):
+            yield f"#### `{class_name}.{name}`"
+            yield from _described(member)
+
+
+def _functions_first(name):
+    return not name.islower(), name
 
 
 def python_page():
-    yield from ("# Python reference", MADE.format("the docstrings. These names keep working in later releases"))
-    for package in map(importlib.import_module, PACKAGES):
-        yield from (f"## `{package.__name__}`", package.__doc__)
-        for name in sorted(package.__all__, key=lambda name: (not name.islower(), name)):
+    yield "# Python reference"
+    yield MADE.format("the docstrings. These names keep working in later releases")
+    for package_name in PACKAGES:
+        package = importlib.import_module(package_name)
+        yield f"## `{package_name}`"
+        yield package.__doc__
+        for name in sorted(package.__all__, key=_functions_first):
             value = getattr(package, name)
             if inspect.isfunction(value):
-                yield from (f"### `{name}`", _call(name, value), *_described(value))
+                yield f"### `{name}`"
+                yield _call(name, value)
+                yield from _described(value)
             elif inspect.isclass(value):
-                yield from (f"### `{name}`", *_described(value), *_members(name, value))
+                yield f"### `{name}`"
+                yield from _described(value)
+                yield from _members(name, value)
 
 
 def _commands(parser):
+    """The parsers that have no subcommands."""
     for action in parser._actions:
         if isinstance(action, argparse._SubParsersAction):
-            yield from (own for command in action.choices.values() for own in _commands(command))
+            for command in action.choices.values():
+                yield from _commands(command)
             return
     yield parser
 
 
 def _row(action):
-    value = ", ".join(action.choices or ()) or action.metavar or action.dest.upper() * (action.nargs != 0)
-    name = " ".join(filter(None, [*action.option_strings, value]))
-    return f"| `{name}` | {'yes' if action.required else ''} | {action.help or ''} |"
+    words = list(action.option_strings)
+    if action.choices:
+        words.append(", ".join(action.choices))
+    elif action.metavar:
+        words.append(action.metavar)
+    elif action.nargs != 0:
+        words.append(action.dest.upper())
+    usage = " ".join(words)
+    required = "yes" if action.required else ""
+    return f"| `{usage}` | {required} | {action.help or ''} |"
 
 
 def commands_page():
-    yield from ("# Command reference", MADE.format("the parser. Bad input exits with 2 and one message"))
+    yield "# Command reference"
+    yield MADE.format("the parser. Bad input exits with 2 and one message")
     for command in _commands(arguments.parser()):
         rows = [_row(action) for action in command._actions if action.dest != "help"]
-        table = ["| Argument | Required | Meaning |", "| --- | --- | --- |", *rows]
-        yield from (f"## `{command.prog}`", command.description, "\n".join(table))
+        yield f"## `{command.prog}`"
+        yield command.description
+        yield "\n".join(["| Argument | Required | Meaning |", "| --- | --- | --- |", *rows])
 
 
 def pages():
-    made = {"python.md": python_page(), "commands.md": commands_page()}
-    return {Path(__file__).with_name(name): "\n\n".join(blocks) + "\n" for name, blocks in made.items()}
+    folder = Path(__file__).parent
+    return {
+        folder / "python.md": "\n\n".join(python_page()) + "\n",
+        folder / "commands.md": "\n\n".join(commands_page()) + "\n",
+    }
 
 
 if __name__ == "__main__":

@@ -5,18 +5,21 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from .arguments import parser
 
 __all__ = ["main"]
 
-BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+BAD_INPUT = 2
+INTERRUPTED = 130
+CLOSED_PIPE = 141
 
 
 def _printable(message: str) -> str:
     from parmex_metrics.support.escaping import terminal
 
-    return "\n".join(map(terminal, message.split("\n")))
+    return "\n".join(terminal(line) for line in message.split("\n"))
 
 
 class _Messages(logging.Handler):
@@ -40,7 +43,28 @@ def _drop_unwritable_output() -> None:
     try:
         sys.stdout.flush()
     except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(nowhere, sys.stdout.fileno())
+
+
+def _run_command(options: dict[str, Any]) -> int:
+    from parmex_metrics import ParmexError
+    from parmex_metrics.support.failures import naming_full_disk
+
+    from . import commands
+
+    command = getattr(commands, options.pop("command"))
+    given = {name: value for name, value in options.items() if value is not None}
+    try:
+        with naming_full_disk("the output, or a temporary file"):
+            command(**given)
+            sys.stdout.flush()
+    except BrokenPipeError:
+        return CLOSED_PIPE
+    except (ParmexError, OSError, UnicodeEncodeError) as error:
+        print(f"parmex: {_printable(str(error))}", file=sys.stderr)
+        return BAD_INPUT
+    return 0
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -58,28 +82,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     _write_utf8()
     options = vars(parser().parse_args(arguments))
     os.environ.setdefault("HF_DATASETS_DISABLE_PROGRESS_BARS", "1")
-    logger, handler = logging.getLogger("parmex"), _Messages()
+    logger = logging.getLogger("parmex")
+    handler = _Messages()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
-        from parmex_metrics import ParmexError
-        from parmex_metrics.support.failures import naming_full_disk
-
-        from . import commands
-
-        try:
-            command = getattr(commands, options.pop("command"))
-            with naming_full_disk("the output, or a temporary file"):
-                command(**{name: value for name, value in options.items() if value is not None})
-                sys.stdout.flush()
-        except BrokenPipeError:
-            return CLOSED_PIPE
-        except (ParmexError, OSError, UnicodeEncodeError) as error:
-            print(f"parmex: {_printable(str(error))}", file=sys.stderr)
-            return BAD_INPUT
+        return _run_command(options)
     except KeyboardInterrupt:
         return INTERRUPTED
     finally:
         logger.removeHandler(handler)
         _drop_unwritable_output()
-    return 0

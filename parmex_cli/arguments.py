@@ -17,7 +17,8 @@ class _Assignments(argparse.Action):
         name, equals, value = values.partition("=")
         if not (name and equals and value):
             parser.error(f"{option_string} takes {self.metavar}, not {values!r}")
-        setattr(namespace, self.dest, {**(getattr(namespace, self.dest) or {}), name: value})
+        earlier = getattr(namespace, self.dest) or {}
+        setattr(namespace, self.dest, {**earlier, name: value})
 
 
 def shares(text: str) -> list[float]:
@@ -26,22 +27,21 @@ def shares(text: str) -> list[float]:
 
 def _columns(parser: Parser, flag: str = "--column", of: str = "the file", roles: str = ROLES) -> None:
     text = f"the name or number of a column of {of}; roles: {roles}"
-    parser.add_argument(
-        flag, dest=f"{flag[2:].replace('-', '_')}s", action=_Assignments, metavar="ROLE=NAME", help=text
-    )
+    destination = flag.removeprefix("--").replace("-", "_") + "s"
+    parser.add_argument(flag, dest=destination, action=_Assignments, metavar="ROLE=NAME", help=text)
 
 
 def _corpus(parser: Parser) -> Any:
     """Returns the group of whatever may stand in place of a split."""
     parser.add_argument("--config", metavar="C", help=CONFIG)
-    either = parser.add_mutually_exclusive_group()
-    either.add_argument("--split", metavar="S", help="default: test")
-    return either
+    instead_of_split = parser.add_mutually_exclusive_group()
+    instead_of_split.add_argument("--split", metavar="S", help="default: test")
+    return instead_of_split
 
 
-def _device(parser: Parser, own_models: bool = True) -> None:
+def _device(parser: Parser, with_positive_label: bool = True) -> None:
     parser.add_argument("--device", help="cpu, cuda, cuda:1, mps... (default: a GPU if there is one)")
-    if own_models:
+    if with_positive_label:
         parser.add_argument("--positive-label", metavar="LABEL", help="the classifier's class for paraphrases")
 
 
@@ -74,7 +74,8 @@ def _threshold(parser: Parser) -> None:
 
 
 def _run(parser: Parser) -> None:
-    _corpus(parser).add_argument("--folds", type=int, metavar="K", help="cross-validate on the train split")
+    instead_of_split = _corpus(parser)
+    instead_of_split.add_argument("--folds", type=int, metavar="K", help="cross-validate on the train split")
     text = f"{SYSTEMS}, to train; or a folder or Hub id, to load; repeat it (default: tfidf and lexical)"
     parser.add_argument("--system", dest="systems", action="append", metavar="S", help=text)
     parser.add_argument("--out", metavar="DIR", help="keep the systems, predictions and report here")
@@ -116,7 +117,7 @@ def _train(parser: Parser) -> None:
     parser.add_argument("--seed", dest="seeds", type=int, action="append", metavar="N", help="repeat for several runs")
     _columns(parser)
     _settings(parser)
-    _device(parser, own_models=False)
+    _device(parser, with_positive_label=False)
 
 
 def _predict(parser: Parser) -> None:
@@ -247,9 +248,8 @@ def _publish(parser: Parser) -> None:
 
 
 def _command(commands: Any, name: str, text: str, function: str | None = None) -> Parser:
-    command: Parser = commands.add_parser(
-        name, help=text, description=f"{text[0].upper()}{text[1:]}.", allow_abbrev=False
-    )
+    sentence = f"{text[0].upper()}{text[1:]}."
+    command: Parser = commands.add_parser(name, help=text, description=sentence, allow_abbrev=False)
     command.set_defaults(command=function or name)
     return command
 

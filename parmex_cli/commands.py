@@ -38,17 +38,21 @@ def _show(report: Report, format: str, label: str | None, plot: str | None, brie
 def _check_tables(outputs: list[str | None], inputs: list[str | None]) -> None:
     from parmex_files import tables
 
-    named = [path for path in outputs if path]
-    if len({Path(path).resolve() for path in named}) < len(named):
-        raise ParmexError(f"{named[0]} is named for two outputs. Give each its own file.")
-    for path in named:
-        tables.check_output(path, [source for source in inputs if source])
+    targets = [path for path in outputs if path]
+    sources = [path for path in inputs if path]
+    distinct_targets = {Path(path).resolve() for path in targets}
+    if len(distinct_targets) < len(targets):
+        raise ParmexError(f"{targets[0]} is named for two outputs. Give each its own file.")
+    for path in targets:
+        tables.check_output(path, sources)
 
 
-def _with_settings(options: dict[str, Any], reserved: str) -> dict[str, Any]:
-    settings = {name.replace("-", "_"): value for name, value in options.pop("settings", {}).items()}
-    if clash := [name for name in settings if name in options or name in reserved.split()]:
-        raise ParmexError(f"Give {clash[0]} once, with its own flag and not with --set.")
+def _with_settings(options: dict[str, Any], reserved: list[str]) -> dict[str, Any]:
+    assignments = options.pop("settings", {})
+    settings = {name.replace("-", "_"): value for name, value in assignments.items()}
+    for name in settings:
+        if name in options or name in reserved:
+            raise ParmexError(f"Give {name} once, with its own flag and not with --set.")
     return options | settings
 
 
@@ -56,16 +60,17 @@ def run(format: str = "text", label: str | None = None, plot: str | None = None,
     import parmex_baselines
 
     _check_report(format, label, plot)
-    report = parmex_baselines.run(**_with_settings(options, "systems config split out device positive_label folds"))
+    reserved = ["systems", "config", "split", "out", "device", "positive_label", "folds"]
+    report = parmex_baselines.run(**_with_settings(options, reserved))
     _show(report, format, label, plot, brief=True)
 
 
 def train(system: str | None = None, **options: Any) -> None:
     import parmex_baselines
 
-    _say(
-        parmex_baselines.train(system, **_with_settings(options, "system config data columns seeds device from_model"))
-    )
+    reserved = ["system", "config", "data", "columns", "seeds", "device", "from_model"]
+    training = parmex_baselines.train(system, **_with_settings(options, reserved))
+    _say(training)
 
 
 def predict(**options: Any) -> None:
@@ -79,7 +84,16 @@ def predict(**options: Any) -> None:
 def compare(sentences: list[str], threshold: float = THRESHOLD, **options: Any) -> None:
     import parmex_baselines
 
-    _say(parmex_baselines.load(**options).compare(*sentences, threshold=threshold))
+    system = parmex_baselines.load(**options)
+    _say(system.compare(*sentences, threshold=threshold))
+
+
+def _best_matching_files(documents: Any) -> str:
+    best = documents.head(DOCUMENTS_SHOWN)
+    rows = [[row.file1, row.file2, f"{row.share:.0%}"] for row in best.itertuples()]
+    title = "The files that match most (--documents FILE writes them all)"
+    table = layout.PrintedTable(title, ["File", "File", "Share"], rows, text_columns=2)
+    return layout.as_text([table])
 
 
 def mine(out: str | None = None, documents: str | None = None, **options: Any) -> None:
@@ -87,35 +101,40 @@ def mine(out: str | None = None, documents: str | None = None, **options: Any) -
     from parmex_dataset import write_table
 
     _check_tables([out, documents], [options["first"], options.get("second")])
-    found = parmex_baselines.mine(**options)
-    write_table(found.pairs, out)
-    logger.info(f"Found {len(found.pairs):,} pairs of sentences")
+    mined = parmex_baselines.mine(**options)
+    write_table(mined.pairs, out)
+    logger.info(f"Found {len(mined.pairs):,} pairs of sentences")
     if documents:
-        write_table(found.documents, documents)
-    if any(Path(options[side]).is_dir() for side in ("first", "second") if side in options) and len(found.documents):
-        top = found.documents.head(DOCUMENTS_SHOWN).itertuples()
-        rows = [[row.file1, row.file2, f"{row.share:.0%}"] for row in top]
-        title = "The files that match most (--documents FILE writes them all)"
-        (_say if out else logger.info)(layout.as_text([layout.PrintedTable(title, ["File", "File", "Share"], rows, 2)]))
+        write_table(mined.documents, documents)
+
+    sources = [options[side] for side in ("first", "second") if side in options]
+    has_folder = any(Path(source).is_dir() for source in sources)
+    if has_folder and len(mined.documents):
+        summary = _best_matching_files(mined.documents)
+        if out:
+            _say(summary)
+        else:
+            logger.info(summary)  # standard output holds the pairs
 
 
 def reuse(**options: Any) -> None:
     import parmex_baselines
 
     _say(parmex_baselines.reuse(**options))
-    _say("\n" + layout.as_text([f"Open {Path(options['out'], 'index.html')} (in English, index.en.html)."]))
+    page = Path(options["out"], "index.html")
+    _say("\n" + layout.as_text([f"Open {page} (in English, index.en.html)."]))
 
 
 def dedupe(**options: Any) -> None:
     import parmex_baselines
     from parmex_dataset import write_table
 
-    found = parmex_baselines.dedupe(**options)
+    deduplicated = parmex_baselines.dedupe(**options)
     if "out" in options:
-        _say(found)
+        _say(deduplicated)
     else:
-        write_table(found.kept if options.get("drop") else found.table)
-        logger.info(str(found))
+        write_table(deduplicated.kept if options.get("drop") else deduplicated.table)
+        logger.info(str(deduplicated))
 
 
 def score(
@@ -131,7 +150,8 @@ def score(
 
     _check_tables([errors, shared_errors], [*options["files"], options.get("gold")])
     _check_report(format, label, plot)
-    groups = {name: members.split(",") for name, members in options.pop("groups", {}).items()}
+    assignments = options.pop("groups", {})
+    groups = {name: members.split(",") for name, members in assignments.items()}
     report = parmex_hub.score(groups=groups, **options)
     _show(report, format, label, plot, brief=False)
     if errors:
@@ -153,7 +173,8 @@ def export(**options: Any) -> None:
 def build(**options: Any) -> None:
     from parmex_dataset import catalog
 
-    _say(layout.as_text([catalog.counts_table(catalog.build(**options))]))
+    corpus = catalog.build(**options)
+    _say(layout.as_text([catalog.counts_table(corpus)]))
     _wrote(options["out"])
 
 
@@ -173,7 +194,8 @@ def submit_entry(**options: Any) -> None:
     import parmex_hub
 
     result = parmex_hub.submit_entry(**options)
-    _say(layout.as_text([f"{result} Nothing was sent." if options.get("dry_run") else f"Opened {result}"]))
+    message = f"{result} Nothing was sent." if options.get("dry_run") else f"Opened {result}"
+    _say(layout.as_text([message]))
 
 
 def check_submission(**options: Any) -> None:
@@ -192,5 +214,7 @@ def build_leaderboard(**options: Any) -> None:
 def publish(**options: Any) -> None:
     import parmex_hub
 
-    rows = [[name, state] for name, state in parmex_hub.publish(**options).items()]
-    _say(layout.as_text([layout.PrintedTable("", ["Repository", "State"], rows, 2)]))
+    states = parmex_hub.publish(**options)
+    rows = [[repository, state] for repository, state in states.items()]
+    table = layout.PrintedTable("", ["Repository", "State"], rows, text_columns=2)
+    _say(layout.as_text([table]))

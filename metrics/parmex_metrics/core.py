@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,6 +62,14 @@ class Gold(NamedTuple):
     topics: list[str]
 
 
+class ThresholdCounts(NamedTuple):
+    """Each distinct score, falling, with the true and false positives of accepting it and all above."""
+
+    scores: Floats
+    hits: Integers
+    false_alarms: Integers
+
+
 def as_array(values: Any, what: str) -> NDArray[Any]:
     if isinstance(values, (list, tuple)) and values and hasattr(values[0], "detach"):
         values = [as_array(value, what) for value in values]
@@ -74,6 +81,17 @@ def as_array(values: Any, what: str) -> NDArray[Any]:
         raise ParmexError(f"The rows of {what} differ in length.") from None
 
 
+def _unknown_label(value: Any, index: int, what: str) -> ParmexError:
+    shown = repr(str(value))
+    hint = ""
+    if isinstance(value, np.floating):
+        if np.isnan(value):
+            shown = "NaN"
+        elif 0 < value < 1:
+            hint = " Cut probabilities at a threshold first."
+    return ParmexError(f"Unknown label {shown} at index {index} of {what}: use 0 or 1, NP or P.{hint}")
+
+
 def as_labels(values: Any, what: str) -> Labels:
     array = as_array(values, what)
     if array.ndim == 0:
@@ -81,33 +99,47 @@ def as_labels(values: Any, what: str) -> Labels:
     if array.size == 0:
         raise ParmexError(f"There are no {what}: the input is empty.")
     if array.dtype.kind in "biuf":
-        positive, negative = array == 1, array == 0
+        positive = array == 1
+        negative = array == 0
     else:
         text = array.astype(str)
-        positive, negative = np.isin(text, ["P", "1", "True"]), np.isin(text, ["NP", "0", "False"])
+        positive = np.isin(text, ["P", "1", "True"])
+        negative = np.isin(text, ["NP", "0", "False"])
     known = positive | negative
     if not known.all():
         position = np.argwhere(~known)[0]
-        value = array[tuple(position)]
-        hint = " Cut probabilities at a threshold first." if isinstance(value, np.floating) and 0 < value < 1 else ""
-        shown = "NaN" if isinstance(value, np.floating) and np.isnan(value) else repr(str(value))
-        raise ParmexError(f"Unknown label {shown} at index {position[0]} of {what}: use 0 or 1, NP or P.{hint}")
+        raise _unknown_label(array[tuple(position)], position[0], what)
     return positive
+
+
+def _as_name(value: Any) -> str:
+    is_missing = value is None or value != value  # only NaN differs from itself
+    return "" if is_missing else str(value)
 
 
 def factorize(values: Any) -> tuple[Integers, list[str]]:
     """A code for each value, and the names behind the codes."""
     if hasattr(values, "dictionary_encode"):  # Arrow does this without making a Python string for each row
         encoded = values.dictionary_encode(null_encoding="encode")
-        codes, names = encoded.indices.to_numpy().astype(np.int64), encoded.dictionary.to_pylist()
+        codes = encoded.indices.to_numpy().astype(np.int64)
+        names = encoded.dictionary.to_pylist()
     elif hasattr(values, "factorize"):  # and so does pandas
         codes, uniques = values.factorize(use_na_sentinel=False)
         names = uniques.to_numpy(object, na_value=None).tolist()
     else:
-        values = values.tolist() if hasattr(values, "tolist") else values
-        code_of = {name: code for code, name in enumerate(dict.fromkeys(values))}
-        codes, names = np.fromiter(map(code_of.__getitem__, values), np.int64, len(values)), list(code_of)
-    return codes, ["" if name is None or name != name else str(name) for name in names]
+        if hasattr(values, "tolist"):
+            values = values.tolist()
+        names = list(dict.fromkeys(values))
+        code_of = {name: code for code, name in enumerate(names)}
+        codes = np.fromiter(map(code_of.get, values), np.int64, len(values))
+    return codes, [_as_name(name) for name in names]
+
+
+def _column(rows: Sequence[Any], name: str) -> list[Any]:
+    try:
+        return [row[name] for row in rows]
+    except (KeyError, TypeError, IndexError):
+        raise ParmexError("Every reference needs the same keys as the first one.") from None
 
 
 def reference_columns(references: Any) -> Mapping[str, Any]:
@@ -123,10 +155,7 @@ def reference_columns(references: Any) -> Mapping[str, Any]:
     elif hasattr(references, "keys"):
         columns = {name: references[name] for name in wanted if name in references}
     elif isinstance(references, Sequence) and references and isinstance(references[0], Mapping):
-        try:
-            columns = {name: list(map(itemgetter(name), references)) for name in wanted if name in references[0]}
-        except (KeyError, TypeError, IndexError):
-            raise ParmexError("Every reference needs the same keys as the first one.") from None
+        columns = {name: _column(references, name) for name in wanted if name in references[0]}
     else:
         columns = {"label": references}
     if "label" not in columns:
@@ -142,18 +171,22 @@ def as_gold(references: Any) -> Gold:
     for name, column in columns.items():
         if len(column) != len(labels):
             raise ParmexError(f"The references have {len(labels)} labels but {len(column)} values of {name}.")
-    cells, topics = labels.astype(np.int64), [""]
+    cells = labels.astype(np.int64)
+    topics = [""]
     if "level" in columns:
         codes, levels = factorize(columns["level"])
-        if unknown := set(levels) - set(KIND_OF_LEVEL):
+        unknown = set(levels) - set(KIND_OF_LEVEL)
+        if unknown:
             raise ParmexError(f"Unknown level {min(unknown)!r}: use low, high or none.")
-        cells *= np.array([KIND_OF_LEVEL[level] for level in levels])[codes]
+        kind_of_code = np.array([KIND_OF_LEVEL[level] for level in levels])
+        cells *= kind_of_code[codes]
     if "topic" in columns:
         codes, names = factorize(columns["topic"])
         topics = sorted(set(names))
         if len(topics) > MAX_TOPICS:
             raise ParmexError(f"There are {len(topics):,} topics, and the limit is {MAX_TOPICS:,}.")
-        cells += (KINDS * np.array([topics.index(name) for name in names]))[codes]
+        first_cell_of_code = KINDS * np.array([topics.index(name) for name in names])
+        cells += first_cell_of_code[codes]
     return Gold(labels, cells, topics)
 
 
@@ -170,39 +203,57 @@ def as_predictions(predictions: Any, gold: Gold) -> Labels:
 
 def count(gold: Gold, predicted: Labels) -> Integers:
     """Pairs by topic, kind and predicted label. Every measure of one system follows from these sums."""
-    return np.bincount(2 * gold.cells + predicted, minlength=len(gold.topics) * KINDS * 2).reshape(-1, KINDS, 2)
+    counts = np.bincount(2 * gold.cells + predicted, minlength=len(gold.topics) * KINDS * 2)
+    return counts.reshape(-1, KINDS, 2)
 
 
-def f1(found: Any, errors: Any) -> Any:
-    return 2 * found / np.maximum(2 * found + errors, 1)
+def f1(hits: Any, errors: Any) -> Any:
+    return 2 * hits / np.maximum(2 * hits + errors, 1)
+
+
+def _f1_of_kinds(table: NDArray[Any], kinds: slice) -> Any:
+    misses, hits = table[kinds].sum(axis=0)
+    false_alarms = table[0, 1]
+    return np.where(hits + misses > 0, f1(hits, misses + false_alarms), np.nan)
 
 
 def f1_slices(counts: NDArray[Any], topics: Sequence[str]) -> dict[str, Any]:
     """F1 of every slice, NaN where it has no paraphrase. Axes after those of `count` are carried through."""
+    tables = {"": counts.sum(axis=0)}
+    for topic, table in zip(topics, counts):
+        if topic:
+            tables[f"_topic_{topic}"] = table
 
-    def of(table: NDArray[Any], kinds: slice) -> Any:
-        missed, found = table[kinds].sum(axis=0)
-        return np.where(found + missed > 0, f1(found, missed + table[0, 1]), np.nan)
+    levels = {"": slice(1, None)}
+    for level in LEVELS:
+        kind = KIND_OF_LEVEL[level]
+        levels[f"_{level}"] = slice(kind, kind + 1)
 
-    tables = {"": counts.sum(axis=0)} | {f"_topic_{name}": table for name, table in zip(topics, counts) if name}
-    levels = {"": slice(1, None)} | {f"_{name}": slice(KIND_OF_LEVEL[name], KIND_OF_LEVEL[name] + 1) for name in LEVELS}
-    return {f"f1{level}{topic}": of(table, kinds) for topic, table in tables.items() for level, kinds in levels.items()}
+    scores = {}
+    for topic_suffix, table in tables.items():
+        for level_suffix, kinds in levels.items():
+            scores[f"f1{level_suffix}{topic_suffix}"] = _f1_of_kinds(table, kinds)
+    return scores
 
 
 def measures(counts: Integers, topics: Sequence[str]) -> dict[str, float]:
     table = counts.sum(axis=0)
-    (rejected, false_alarms), (missed, found) = table[0], table[1:].sum(axis=0)
-    f1_p, f1_np = f1(found, missed + false_alarms), f1(rejected, missed + false_alarms)
-    overall = {
+    rejections, false_alarms = table[0]
+    misses, hits = table[1:].sum(axis=0)
+    f1_p = f1(hits, misses + false_alarms)
+    f1_np = f1(rejections, misses + false_alarms)
+    scores = {
         "f1": f1_p,
-        "precision": found / max(found + false_alarms, 1),
-        "recall": found / max(found + missed, 1),
+        "precision": hits / max(hits + false_alarms, 1),
+        "recall": hits / max(hits + misses, 1),
         "f1_np": f1_np,
-        "accuracy": (found + rejected) / table.sum(),
+        "accuracy": (hits + rejections) / table.sum(),
         "macro_f1": (f1_p + f1_np) / 2,
     }
-    slices = {name: value for name, value in f1_slices(counts, topics).items() if not np.isnan(value)}
-    return {name: float(value) for name, value in (overall | slices).items()}
+    for name, value in f1_slices(counts, topics).items():
+        if not np.isnan(value):
+            scores[name] = value
+    return {name: float(value) for name, value in scores.items()}
 
 
 def coincident_failure_diversity(failures: Integers, systems: int) -> float:
@@ -210,12 +261,15 @@ def coincident_failure_diversity(failures: Integers, systems: int) -> float:
     if systems < 2:
         raise ParmexError("CFD compares systems, so a single system has none: give at least two.")
     failed = failures[failures > 0]
-    return float(np.mean((systems - failed) / (systems - 1))) if len(failed) else 0.0
+    if not len(failed):
+        return 0.0
+    return float(np.mean((systems - failed) / (systems - 1)))
 
 
 def ensemble(labels: Labels, predicted: Labels) -> dict[str, float]:
     right = predicted == labels[:, None]
-    successes, systems = right.sum(axis=1), right.shape[1]
+    successes = right.sum(axis=1)
+    systems = right.shape[1]
     return {
         "mpa": float(np.mean(successes > 0)),
         "cfd": coincident_failure_diversity(systems - successes, systems),
@@ -244,20 +298,23 @@ def check_share(name: str, value: float) -> None:
         raise ParmexError(f"The {name} must be from 0 to 1, not {value}.")
 
 
-def counts_by_threshold(labels: Labels, scores: Floats) -> tuple[Floats, Integers, Integers]:
-    """Each distinct score, falling, with the true and false positives of accepting it and all above."""
+def counts_by_threshold(labels: Labels, scores: Floats) -> ThresholdCounts:
     order = np.argsort(-scores, kind="stable")
-    last_of_tie = np.append(np.flatnonzero(np.diff(scores[order])), len(scores) - 1)
-    found = np.cumsum(labels[order])[last_of_tie]
-    return scores[order][last_of_tie], found, last_of_tie + 1 - found
+    falling = scores[order]
+    last_of_tie = np.append(np.flatnonzero(np.diff(falling)), len(scores) - 1)
+    hits = np.cumsum(labels[order])[last_of_tie]
+    accepted = last_of_tie + 1
+    return ThresholdCounts(falling[last_of_tie], hits, accepted - hits)
 
 
 def best_threshold(labels: Labels, scores: Floats) -> tuple[float, float]:
     """The cut with the best F1, and that F1. It lies midway between two scores, never inside a tie."""
-    values, found, false_alarms = counts_by_threshold(labels, scores)
-    results = f1(found, found[-1] - found + false_alarms)
-    best = int(np.argmax(results))
-    return float(values[best : best + 2].mean()), float(results[best])
+    distinct_scores, hits, false_alarms = counts_by_threshold(labels, scores)
+    misses = hits[-1] - hits
+    f1_scores = f1(hits, misses + false_alarms)
+    best = int(np.argmax(f1_scores))
+    threshold = distinct_scores[best : best + 2].mean()
+    return float(threshold), float(f1_scores[best])
 
 
 def probability_measures(labels: Labels, probabilities: Floats, bins: int = 10) -> dict[str, float]:
@@ -265,9 +322,13 @@ def probability_measures(labels: Labels, probabilities: Floats, bins: int = 10) 
     bin_of = np.minimum((probabilities * bins).astype(np.int64), bins - 1)
     gaps = np.bincount(bin_of, weights=probabilities - labels)
     results = {"calibration_error": float(np.abs(gaps).sum() / len(labels))}
-    _, found, false_alarms = counts_by_threshold(labels, probabilities)
-    if found[-1] and false_alarms[-1]:
-        recall, fallout = np.append(0, found / found[-1]), np.append(0, false_alarms / false_alarms[-1])
+    _, hits, false_alarms = counts_by_threshold(labels, probabilities)
+    positives = hits[-1]
+    negatives = false_alarms[-1]
+    if positives and negatives:
+        recall = np.append(0, hits / positives)
+        fallout = np.append(0, false_alarms / negatives)
+        precision = hits / (hits + false_alarms)
         results["roc_auc"] = float(np.diff(fallout) @ (recall[1:] + recall[:-1]) / 2)
-        results["average_precision"] = float(np.diff(recall) @ (found / (found + false_alarms)))
+        results["average_precision"] = float(np.diff(recall) @ precision)
     return results

@@ -40,7 +40,8 @@ class ParmexMetrics(evaluate.Metric):
         self._systems: tuple[int, ...] = ()
 
     def _info(self) -> evaluate.MetricInfo:
-        text, label = datasets.Value("string"), datasets.Value("int8")
+        text = datasets.Value("string")
+        label = datasets.Value("int8")
         features = {"predictions": datasets.List(label), "references": {"label": label, "topic": text, "level": text}}
         return evaluate.MetricInfo(
             description=DESCRIPTION, citation=CITATION, inputs_description=INPUTS, features=datasets.Features(features)
@@ -63,18 +64,23 @@ class ParmexMetrics(evaluate.Metric):
         if predicted.shape[1:] == (1,):
             compute(predicted, gold.labels)  # raises: a group of one system has no CFD
         self._systems = predicted.shape[1:]
-        rows = [
-            {"label": int(cell % KINDS > 0), "topic": gold.topics[cell // KINDS], "level": LEVEL_OF_KIND[cell % KINDS]}
-            for cell in gold.cells.tolist()
-        ]
-        super().add_batch(predictions=predicted.reshape(len(rows), -1).astype(int).tolist(), references=rows)
+        rows = []
+        for cell in gold.cells.tolist():
+            topic = gold.topics[cell // KINDS]
+            kind = cell % KINDS
+            rows.append({"label": int(kind > 0), "topic": topic, "level": LEVEL_OF_KIND[kind]})
+        matrix = predicted.reshape(len(rows), -1).astype(int)
+        super().add_batch(predictions=matrix.tolist(), references=rows)
 
     def add(self, *, prediction: Any = None, reference: Any = None, **plural: Any) -> None:
         """Keep one pair for `compute`."""
         # `evaluate.combine` passes these under their plural names.
-        prediction, reference = plural.get("predictions", prediction), plural.get("references", reference)
+        prediction = plural.get("predictions", prediction)
+        reference = plural.get("references", reference)
         self.add_batch(predictions=[prediction], references=[reference])
 
     def _compute(self, predictions: Any, references: Any) -> dict[str, float]:
         matrix = as_array(predictions, "predictions")
-        return compute(matrix[:, 0] if matrix.shape[1] == 1 else matrix, references)
+        if matrix.shape[1] == 1:
+            return compute(matrix[:, 0], references)
+        return compute(matrix, references)

@@ -18,6 +18,20 @@ OTHER_PAIRS = (
 )
 
 
+def _margins(logits: Any) -> Any:
+    """For each pair, the log odds of a paraphrase."""
+    if isinstance(logits, tuple):
+        logits = logits[0]
+    logits = core.as_array(logits, "logits")
+    if logits.ndim not in (1, 2) or logits.shape[1:] not in ((), (1,), (2,)):
+        raise ParmexError(f"Expected one or two logits for each pair, not an array of shape {logits.shape}.")
+    if np.isnan(logits).any():
+        raise ParmexError("The logits hold NaN: training has diverged. Try a lower learning rate.")
+    if logits.shape[1:] == (2,):
+        return logits[:, 1] - logits[:, 0]
+    return logits.ravel()
+
+
 def for_trainer(dataset: Any = None) -> Callable[[Any], dict[str, float]]:
     """Make the `compute_metrics` function of a `transformers.Trainer`.
 
@@ -35,17 +49,14 @@ def for_trainer(dataset: Any = None) -> Callable[[Any], dict[str, float]]:
 
     def compute_metrics(output: Any) -> dict[str, float]:
         logits, label_ids = output[0], output[1]
-        logits = core.as_array(logits[0] if isinstance(logits, tuple) else logits, "logits")
-        if logits.ndim not in (1, 2) or logits.shape[1:] not in ((), (1,), (2,)):
-            raise ParmexError(f"Expected one or two logits for each pair, not an array of shape {logits.shape}.")
-        if np.isnan(logits).any():
-            raise ParmexError("The logits hold NaN: training has diverged. Try a lower learning rate.")
-        margins = logits[:, 1] - logits[:, 0] if logits.shape[1:] == (2,) else logits.ravel()
-        seen = core.as_gold(label_ids)
-        known = gold is not None and np.array_equal(seen.labels, gold.labels)
-        if gold is not None and not known:
-            logger.warning(OTHER_PAIRS)
-        references = gold if gold is not None and known else seen
-        return core.measures(core.count(references, core.as_predictions(margins >= 0, references)), references.topics)
+        margins = _margins(logits)
+        references = core.as_gold(label_ids)
+        if gold is not None:
+            if np.array_equal(references.labels, gold.labels):
+                references = gold
+            else:
+                logger.warning(OTHER_PAIRS)
+        predicted = core.as_predictions(margins >= 0, references)
+        return core.measures(core.count(references, predicted), references.topics)
 
     return compute_metrics

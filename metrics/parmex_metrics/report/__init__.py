@@ -1,7 +1,8 @@
 """A report on one or many systems: intervals, tests, the paper's tables, and plots."""
 
 from .frames import as_frame, related_groups, revision
-from .report import RESAMPLES, Predictions, Report
+from .inputs import Predictions
+from .report import RESAMPLES, Report
 
 __all__ = [
     "Predictions",

@@ -29,13 +29,22 @@ def as_frame(pairs: Any) -> pd.DataFrame:
 
 def revision(pairs: pd.DataFrame) -> str:
     """A short hash of the rows, the same on every machine."""
-    columns = {name: list(map(str, pairs[name].tolist())) for name in COLUMNS if name in pairs}
+    columns = {}
+    for name in COLUMNS:
+        if name in pairs:
+            columns[name] = [str(value) for value in pairs[name].tolist()]
     return hashlib.sha256(json.dumps(columns).encode()).hexdigest()[:12]
+
+
+def _group_numbers(pairs: pd.DataFrame, columns: list[str]) -> Integers:
+    numbers: Integers = pairs.groupby(columns, dropna=False).ngroup().to_numpy()
+    return numbers
 
 
 def related_groups(pairs: pd.DataFrame) -> tuple[Integers, str]:
     """Pairs that share a first sentence are not independent. Returns their group numbers, and the rule used."""
-    for keys, rule in ((["topic", "original_line"], "topic and original line"), (["sentence1"], "first sentence")):
-        if all(key in pairs for key in keys):
-            return pairs.groupby(keys, dropna=False).ngroup().to_numpy(), rule
+    if "topic" in pairs and "original_line" in pairs:
+        return _group_numbers(pairs, ["topic", "original_line"]), "topic and original line"
+    if "sentence1" in pairs:
+        return _group_numbers(pairs, ["sentence1"]), "first sentence"
     return np.arange(len(pairs)), "row"

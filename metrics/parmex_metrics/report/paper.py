@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from ..core import LEVELS, ParmexError
 from ..support import escaping
-from .results import Results
+from .results import RankedSystem, Results
 from .sections import interval, number
 
 __all__ = ["LABEL", "check_label"]
@@ -16,12 +16,15 @@ PUBLISHED = r"$^\dagger$"
 
 def _caption(results: Results) -> str:
     what = "F1 on the paraphrase class: {config}, {split} ({pairs:,} pairs). The best figure of each column is bold."
-    users = defaultdict(list)
+    systems_of_model = defaultdict(list)
     for name, model in results.models.items():
-        users[model].append(name)
-    models = [f"Model of {', '.join(names)}: {model}." for model, names in users.items()]
-    text = escaping.latex(" ".join([what.format(**results.data), *models, *results.warnings]))
-    return text + f" {PUBLISHED}As published." * bool(results.published)
+        systems_of_model[model].append(name)
+    models = [f"Model of {', '.join(names)}: {model}." for model, names in systems_of_model.items()]
+    sentences = [what.format(**results.data), *models, *results.warnings]
+    caption = escaping.latex(" ".join(sentences))
+    if results.published:
+        caption += f" {PUBLISHED}As published."
+    return caption
 
 
 def check_label(label: str) -> None:
@@ -29,19 +32,51 @@ def check_label(label: str) -> None:
         raise ParmexError(f"A LaTeX label holds only letters, digits and : . _ -, and {label!r} has more.")
 
 
+def _line(cells: list[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _system_line(system: RankedSystem, best_figures: dict[str, str]) -> str:
+    name = "{" + escaping.latex(system.name) + "}"
+    if system.is_published:
+        name += PUBLISHED
+    cells = [name]
+    for measure, best in best_figures.items():
+        figure = number(system.scores, measure)
+        cells.append(rf"\textbf{{{figure}}}" if figure == best else figure)
+    cells.append(interval(system.scores, "f1") or "-")
+    return _line(cells)
+
+
 def as_table(results: Results, label: str) -> str:
     check_label(label)
     columns = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
-    columns |= {f"f1_{level}": level.capitalize() for level in LEVELS if f"f1_{level}" in results.measures}
+    for level in LEVELS:
+        if f"f1_{level}" in results.measures:
+            columns[f"f1_{level}"] = level.capitalize()
+
     # As text, so that figures which print alike are bold alike.
-    best = {measure: max(number(scores, measure) for _, scores, _ in results.ranking) for measure in columns}
-    header, rows = ["System", *columns.values(), r"95\% CI of F1"], []
-    for name, scores, is_published in results.ranking:
-        cells = [rf"\textbf{{{top}}}" if (own := number(scores, m)) == top else own for m, top in best.items()]
-        rows.append([f"{{{escaping.latex(name)}}}" + PUBLISHED * is_published, *cells, interval(scores, "f1") or "-"])
-    head, *body = (" & ".join(row) + r" \\" for row in [header, *rows])
-    lines = [f"% {escaping.terminal(results.signature)}", r"\begin{table}[htbp]", r"\centering\small"]
-    lines += [r"\setlength{\tabcolsep}{3pt}"]  # so that it fits the text of a plain article
-    lines += [rf"\caption{{{_caption(results)}}}", rf"\label{{{label}}}"]
-    lines += [rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}", r"\hline", head, r"\hline", *body, r"\hline"]
-    return "\n".join([*lines, r"\end{tabular}", r"\end{table}"])
+    best_figures = {}
+    for measure in columns:
+        best_figures[measure] = max(number(system.scores, measure) for system in results.ranking)
+
+    header = ["System", *columns.values(), r"95\% CI of F1"]
+    body = [_system_line(system, best_figures) for system in results.ranking]
+    alignment = "l" + "r" * (len(header) - 1)
+    lines = [
+        f"% {escaping.terminal(results.signature)}",
+        r"\begin{table}[htbp]",
+        r"\centering\small",
+        r"\setlength{\tabcolsep}{3pt}",  # so that it fits the text of a plain article
+        rf"\caption{{{_caption(results)}}}",
+        rf"\label{{{label}}}",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\hline",
+        _line(header),
+        r"\hline",
+        *body,
+        r"\hline",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines)

@@ -12,10 +12,13 @@ from .results import Results
 __all__ = ["check"]
 
 SUFFIXES = (".png", ".svg", ".pdf")
-OURS, THEIRS = "#0b5cad", "#767676"
+OURS = "#0b5cad"
+THEIRS = "#767676"
 MAX_TOPICS = 12
 ROW_INCHES = 0.28
 CURVE_ROWS = 13
+LINE_COLOURS = 10  # in matplotlib's cycle
+LINE_STYLES = ("-", "--", ":")
 
 
 def check(path: Path) -> None:
@@ -31,18 +34,31 @@ def _label(name: str) -> str:
 
 
 def _draw_ranking(axes: Any, results: Results) -> None:
-    rows = results.ranking
-    for y, (_, scores, is_published) in enumerate(rows):
-        colour = THEIRS if is_published else OURS
-        axes.plot(scores["f1"], y, "D" if is_published else "o", color=colour, markersize=5)
-        if bounds := scores.get("intervals", {}).get("f1"):
+    ranking = results.ranking
+    names = []
+    colours = []
+    for y, system in enumerate(ranking):
+        name = _label(system.name)
+        colour = OURS
+        marker = "o"
+        if system.is_published:
+            name += " (published)"
+            colour = THEIRS
+            marker = "D"
+        names.append(name)
+        colours.append(colour)
+
+        f1 = system.scores["f1"]
+        axes.plot(f1, y, marker, color=colour, markersize=5)
+        bounds = system.scores.get("intervals", {}).get("f1")
+        if bounds:
             axes.plot(bounds, [y, y], color=colour, linewidth=2)
-        place = axes.get_yaxis_transform()
-        axes.text(1.01, y, f"{scores['f1']:.4f}", transform=place, va="center", color=colour, fontsize=9)
-    axes.set_yticks(range(len(rows)), [_label(name) + (" (published)" if theirs else "") for name, _, theirs in rows])
-    for label, (_, _, is_published) in zip(axes.get_yticklabels(), rows):
-        label.set_color(THEIRS if is_published else OURS)
-    axes.set_ylim(len(rows) - 0.5, -0.5)
+        axes.text(1.01, y, f"{f1:.4f}", transform=axes.get_yaxis_transform(), va="center", color=colour, fontsize=9)
+
+    axes.set_yticks(range(len(ranking)), names)
+    for label, colour in zip(axes.get_yticklabels(), colours):
+        label.set_color(colour)
+    axes.set_ylim(len(ranking) - 0.5, -0.5)
     axes.grid(color="#e6e6e6")
     axes.set_title(_label("F1 and 95% interval: {config}, {split}".format(**results.data)), loc="left")
     axes.spines[:].set_visible(False)
@@ -58,33 +74,47 @@ def _slices(results: Results) -> dict[str, str]:
 
 
 def _draw_slices(axes: Any, results: Results, slices: dict[str, str]) -> None:
-    values = np.array([[scores[measure] for measure in slices] for scores in results.systems.values()])
+    rows = []
+    for scores in results.systems.values():
+        rows.append([scores[measure] for measure in slices])
+    values = np.array(rows)
     lowest = min(0.5, values.min())
     axes.imshow(values, cmap="Blues", vmin=lowest, vmax=1, aspect="auto")
     for (y, x), value in np.ndenumerate(values):
         colour = "white" if value > 0.6 + 0.4 * lowest else "black"
         axes.text(x, y, f"{value:.2f}", ha="center", va="center", color=colour, fontsize=8)
-    axes.set_xticks(range(len(slices)), map(_label, slices.values()), rotation=40, ha="right", fontsize=8)
-    axes.set_yticks(range(len(values)), map(_label, results.systems))
-    cut = f" (the first {MAX_TOPICS} topics)" if len(results.topics) > MAX_TOPICS else ""
-    axes.set_title(f"F1 by topic and level{cut}", loc="left")
+    slice_names = [_label(name) for name in slices.values()]
+    system_names = [_label(name) for name in results.systems]
+    axes.set_xticks(range(len(slices)), slice_names, rotation=40, ha="right", fontsize=8)
+    axes.set_yticks(range(len(values)), system_names)
+    title = "F1 by topic and level"
+    if len(results.topics) > MAX_TOPICS:
+        title += f" (the first {MAX_TOPICS} topics)"
+    axes.set_title(title, loc="left")
     axes.spines[:].set_visible(False)
 
 
 def _draw_curves(axes: Any, results: Results) -> None:
     lines = []
     for place, (name, curve) in enumerate(results.curves.items()):
-        style = ("-", "--", ":")[place // 10 % 3]  # there are ten colours
-        lines += axes.plot([0, *curve.recall], [curve.precision[0], *curve.precision], style, drawstyle="steps-pre")
-        axes.plot(*(results.systems[name][side] for side in ("recall", "precision")), "o", color=f"C{place}")
+        colour = f"C{place}"
+        style = LINE_STYLES[place // LINE_COLOURS % len(LINE_STYLES)]
+        recall = [0, *curve.recall]
+        precision = [curve.precision[0], *curve.precision]
+        lines += axes.plot(recall, precision, style, drawstyle="steps-pre")
+        scores = results.systems[name]
+        axes.plot(scores["recall"], scores["precision"], "o", color=colour)
         for row in results.thresholds:
             if row["system"] == name and "threshold" in row:
-                axes.plot(row["recall"], row["precision"], "x", color=f"C{place}", markersize=8)
-    axes.legend(lines, list(map(_label, results.curves)), loc="lower left", fontsize=8, frameon=False)
+                axes.plot(row["recall"], row["precision"], "x", color=colour, markersize=8)
+    names = [_label(name) for name in results.curves]
+    axes.legend(lines, names, loc="lower left", fontsize=8, frameon=False)
     axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1.01))
     axes.grid(color="#e6e6e6")
-    marks = "a dot is as scored" + ", a cross is chosen on these labels" * bool(results.thresholds)
-    axes.set_title(f"Precision against recall: {marks}", loc="left")
+    title = "Precision against recall: a dot is as scored"
+    if results.thresholds:
+        title += ", a cross is chosen on these labels"
+    axes.set_title(title, loc="left")
     axes.spines[:].set_visible(False)
 
 
@@ -94,12 +124,16 @@ def draw(results: Results, path: Path) -> None:
     from matplotlib.figure import Figure
 
     slices = _slices(results)
-    rows = [len(results.ranking) + 1] + ([len(results.systems) + 0.5] if slices else [])
-    rows += [CURVE_ROWS] if results.curves else []
-    size = (max(9, 3 + 0.38 * len(slices)), ROW_INCHES * sum(rows) + 1.2 * len(rows))
+    panel_rows: list[float] = [len(results.ranking) + 1]
+    if slices:
+        panel_rows.append(len(results.systems) + 0.5)
+    if results.curves:
+        panel_rows.append(CURVE_ROWS)
+    width = max(9, 3 + 0.38 * len(slices))
+    height = ROW_INCHES * sum(panel_rows) + 1.2 * len(panel_rows)
     with rc_context({"text.parse_math": False, "text.usetex": False}):
-        figure = Figure(figsize=size, layout="constrained")
-        axes = figure.subplots(len(rows), squeeze=False, height_ratios=rows)[:, 0]
+        figure = Figure(figsize=(width, height), layout="constrained")
+        axes = figure.subplots(len(panel_rows), squeeze=False, height_ratios=panel_rows)[:, 0]
         _draw_ranking(axes[0], results)
         if slices:
             _draw_slices(axes[1], results, slices)

@@ -13,9 +13,12 @@ BASELINE = "BETO baseline"
 
 @cache
 def scores() -> dict[str, dict[str, float]]:
-    with (Path(__file__).parent / "data" / "published_scores.csv").open(encoding="utf-8") as file:
-        rows = {row.pop("system"): row for row in csv.DictReader(file)}
-    return {
-        BASELINE if name == "baseline" else name: {measure: float(value) for measure, value in row.items()}
-        for name, row in rows.items()
-    }
+    path = Path(__file__).parent / "data" / "published_scores.csv"
+    systems = {}
+    with path.open(encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            name = row.pop("system")
+            if name == "baseline":
+                name = BASELINE
+            systems[name] = {measure: float(value) for measure, value in row.items()}
+    return systems

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -14,36 +13,14 @@ from .. import core
 from ..core import Floats, Labels, ParmexError
 from ..support import files, layout
 from ..version import __version__
-from . import breakdowns, paper, plot, published, resampling, sections, thresholds
+from . import breakdowns, inputs, paper, plot, published, resampling, sections, thresholds
 from .frames import as_frame, related_groups, revision
 from .results import Results
 
 RESAMPLES = 10_000
-MAX_RESAMPLES = 1_000_000
 FEW_GROUPS = 20
 FORMATS = {".txt": "text", ".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html"}
-
-
-@dataclass(frozen=True)
-class Predictions:
-    """One system's answers, in the order of the references.
-
-    Args:
-        labels: 0 or 1, NP or P, for each pair. Without them, the probabilities are cut.
-        probabilities: A number from 0 to 1 for each pair.
-        model: The pretrained model behind the system, shown beside its scores.
-    """
-
-    labels: Any = None
-    probabilities: Any = None
-    model: str | None = None
-
-
-def as_probabilities(values: Any, name: str) -> Floats:
-    array = core.as_array(values, f"the probabilities of {name}")
-    if array.dtype.kind not in "biuf" or array.ndim != 1 or not ((array >= 0) & (array <= 1)).all():
-        raise ParmexError(f"The probabilities of {name} must be one number from 0 to 1 for each pair, and not NaN.")
-    return array.astype(np.float64)
+LAYOUTS = {"text": layout.as_text, "markdown": layout.as_markdown, "latex": layout.as_latex, "html": layout.as_html}
 
 
 class Report:
@@ -91,58 +68,73 @@ class Report:
         best_threshold: bool = False,
         precision: float | None = None,
     ) -> None:
-        _check_options(predictions, {"threshold": threshold, "precision": precision}, resamples, seed, groups or {})
-        predictions = {name.item() if isinstance(name, np.generic) else name: own for name, own in predictions.items()}
-        self._pairs = as_frame(references)
-        self._gold = core.as_gold(self._pairs)
-        self._pairs = self._pairs.assign(label=self._gold.labels.astype(int))
-        self._related, rule = related_groups(self._pairs)
-        self._resamples, self._seed = resamples, seed
-        self.warnings, self.notes = list(warnings), list(notes)
+        groups = groups or {}
+        inputs.check_systems(predictions)
+        inputs.check_options(threshold, precision, resamples, seed)
+        inputs.check_groups(groups, predictions)
+
+        pairs = as_frame(references)
+        self._gold = core.as_gold(pairs)
+        self._pairs = pairs.assign(label=self._gold.labels.astype(int))
+        self._related, grouped_by = related_groups(self._pairs)
+        self._resamples = resamples
+        self._seed = seed
+        self.warnings = list(warnings)
+        self.notes = list(notes)
+
         self._labels: dict[str, Labels] = {}
         self._probabilities: dict[str, Floats] = {}
         self.models: dict[str, str] = {}
-        for name, answers in predictions.items():
-            self._read(name, answers, threshold)
+        for key, values in predictions.items():
+            name = key.item() if isinstance(key, np.generic) else key
+            self._read(name, inputs.as_answers(values, name), threshold)
 
-        scored = {name: self._scores(labels, self._probabilities.get(name)) for name, labels in self._labels.items()}
-        self.systems = dict(sorted(scored.items(), key=lambda item: -item[1]["f1"]))
+        self.systems = self._ranked_systems()
         self.comparisons = self._compare()
-        several = len(self.systems) > 1
-        self.ensemble = core.ensemble(self._gold.labels, self._matrix(list(self.systems))) if several else {}
-        self.majority_vote = self._vote(list(self.systems)) if several else {}
-        self.groups = {name: self._group(members) for name, members in (groups or {}).items()}
-        self.thresholds = self._thresholds(best_threshold, precision) if best_threshold or precision is not None else []
+        self.ensemble: dict[str, float] = {}
+        self.majority_vote: dict[str, Any] = {}
+        if len(self.systems) > 1:
+            self.ensemble = core.ensemble(self._gold.labels, self._matrix(list(self.systems)))
+            self.majority_vote = self._vote(list(self.systems))
+        self.groups = {name: self._group(members) for name, members in groups.items()}
+        self.thresholds: list[dict[str, Any]] = []
+        if best_threshold or precision is not None:
+            self.thresholds = self._thresholds(best_threshold, precision)
 
         self.revision = revision(self._pairs)
         self.published = published.scores() if self.revision == published.REVISION else {}
-        count = int(self._related.max()) + 1
-        self.data: dict[str, Any] = {"config": config, "split": split, "pairs": len(self._pairs)}
-        self.data |= {"paraphrases": int(self._gold.labels.sum()), "groups": count, "grouped_by": rule}
+        self.data: dict[str, Any] = {
+            "config": config,
+            "split": split,
+            "pairs": len(self._pairs),
+            "paraphrases": int(self._gold.labels.sum()),
+            "groups": int(self._related.max()) + 1,
+            "grouped_by": grouped_by,
+        }
         if not self.data["paraphrases"]:
             self.warnings.append("No gold pair is a paraphrase, so every F1 is 0. Go by accuracy.")
-        if count < FEW_GROUPS:
-            self.notes.append(f"With only {count} groups, the intervals are likely to be too narrow.")
-        cut = core.THRESHOLD if threshold is None else threshold
-        as_cut = all(np.array_equal(p >= cut, self._labels[name]) for name, p in self._probabilities.items())
+        if self.data["groups"] < FEW_GROUPS:
+            self.notes.append(f"With only {self.data['groups']} groups, the intervals are likely to be too narrow.")
         self.signature = (
-            f"data:{self.revision} config:{config} split:{split} threshold:{cut if as_cut else 'own-labels'} "
+            f"data:{self.revision} config:{config} split:{split} threshold:{self._signed_threshold(threshold)} "
             f"resamples:{resamples} seed:{seed} version:{__version__}"
         )
 
-    def _read(self, name: str, answers: Any, threshold: float | None) -> None:
-        if not isinstance(answers, Predictions):
-            array = core.as_array(answers, f"the predictions of {name}")
-            fractional = array.dtype.kind == "f" and not np.isin(array, (0, 1)).all()
-            answers = Predictions(probabilities=array) if fractional else Predictions(labels=array)
+    @property
+    def pairs(self) -> pd.DataFrame:
+        """The references that were scored, as a DataFrame in their order, with `label` as 0 or 1."""
+        return self._pairs
+
+    def _read(self, name: str, answers: inputs.Predictions, threshold: float | None) -> None:
         labels = answers.labels
         if answers.probabilities is not None:
-            self._probabilities[name] = as_probabilities(answers.probabilities, name)
-            if len(self._probabilities[name]) != len(self._pairs):
-                raise ParmexError(f"{name} has {len(answers.probabilities)} predictions for {len(self._pairs)} pairs.")
+            probabilities = inputs.as_probabilities(answers.probabilities, name)
+            if len(probabilities) != len(self._pairs):
+                raise ParmexError(f"{name} has {len(probabilities)} predictions for {len(self._pairs)} pairs.")
+            self._probabilities[name] = probabilities
             if labels is None or threshold is not None:
                 cut = core.THRESHOLD if threshold is None else threshold
-                labels = self._probabilities[name] >= cut
+                labels = probabilities >= cut
                 self.notes.append(f"{name}: probabilities were cut at {cut}; that or more is a paraphrase.")
         elif threshold is not None:
             self.notes.append(f"{name}: it has no probabilities to cut, so its labels stand.")
@@ -155,35 +147,63 @@ class Report:
         if answers.model:
             self.models[name] = answers.model
 
+    def _signed_threshold(self, threshold: float | None) -> str:
+        """The signature names a threshold only if it gives the labels of every system that has probabilities."""
+        cut = core.THRESHOLD if threshold is None else threshold
+        for name, probabilities in self._probabilities.items():
+            if not np.array_equal(probabilities >= cut, self._labels[name]):
+                return "own-labels"
+        return f"{cut}"
+
+    def _ranked_systems(self) -> dict[str, dict[str, Any]]:
+        scores = {}
+        for name, labels in self._labels.items():
+            scores[name] = self._scores(labels, self._probabilities.get(name))
+        best_first = sorted(scores, key=lambda name: -scores[name]["f1"])
+        return {name: scores[name] for name in best_first}
+
     def _scores(self, labels: Labels, probabilities: Floats | None = None) -> dict[str, Any]:
         scores = core.measures(core.count(self._gold, labels), self._gold.topics)
         if probabilities is not None:
             scores |= core.probability_measures(self._gold.labels, probabilities)
         intervals = resampling.intervals(self._gold, labels, self._related, self._resamples, self._seed)
-        scores |= breakdowns.by_kind(self._pairs, labels) | breakdowns.by_fold(self._pairs, labels)
+        scores |= breakdowns.by_kind(self._pairs, labels)
+        scores |= breakdowns.by_fold(self._pairs, labels)
         return {**scores, "intervals": intervals}
 
     def _curves(self) -> dict[str, thresholds.Curve]:
-        known = [name for name in self.systems if name in self._probabilities]
-        return {name: thresholds.curve(self._gold.labels, self._probabilities[name]) for name in known}
+        curves = {}
+        for name in self.systems:
+            if name in self._probabilities:
+                curves[name] = thresholds.curve(self._gold.labels, self._probabilities[name])
+        return curves
 
     def _thresholds(self, best_f1: bool, precision: float | None) -> list[dict[str, Any]]:
         if not self._probabilities or not self._gold.labels.any():
             raise ParmexError("A threshold can be chosen only from probabilities, and on labels with a paraphrase.")
         curves = self._curves()
-        self.notes += [f"{name} has no probabilities, so no threshold." for name in self.systems if name not in curves]
+        for name in self.systems:
+            if name not in curves:
+                self.notes.append(f"{name} has no probabilities, so no threshold.")
         self.notes.append(thresholds.CHOSEN_HERE)
-        return [
-            {"system": name} | row for name in curves for row in thresholds.choose(curves[name], best_f1, precision)
-        ]
+        rows = []
+        for name, curve in curves.items():
+            for choice in thresholds.choose(curve, best_f1, precision):
+                rows.append({"system": name, **choice})
+        return rows
 
     def _compare(self) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = []
         for a, b in combinations(self.systems, 2):
-            answers = self._labels[a], self._labels[b]
-            p = resampling.randomisation_test(self._gold.labels, *answers, self._related, self._resamples, self._seed)
-            rows.append({"a": a, "b": b, "difference": self.systems[a]["f1"] - self.systems[b]["f1"], "p": p})
-        return [row | {"p_adjusted": p} for row, p in zip(rows, resampling.holm([row["p"] for row in rows]))]
+            difference = self.systems[a]["f1"] - self.systems[b]["f1"]
+            p = resampling.randomisation_test(
+                self._gold.labels, self._labels[a], self._labels[b], self._related, self._resamples, self._seed
+            )
+            rows.append({"a": a, "b": b, "difference": difference, "p": p})
+        adjusted = resampling.holm([row["p"] for row in rows])
+        for row, p_adjusted in zip(rows, adjusted):
+            row["p_adjusted"] = p_adjusted
+        return rows
 
     def _matrix(self, names: Sequence[str]) -> Labels:
         return np.stack([self._labels[name] for name in names], axis=1)
@@ -210,7 +230,7 @@ class Report:
         if system is None:
             return pd.concat([self.errors(name) for name in self.systems], ignore_index=True)
         if system not in self.systems:
-            raise ParmexError(f"There is no system {system!r}. There are: {', '.join(map(str, self.systems))}.")
+            raise ParmexError(f"There is no system {system!r}. There are: {inputs.listed(self.systems)}.")
         rows = self._failed_by([system])
         rows.insert(0, "system", system)
         return rows
@@ -225,22 +245,34 @@ class Report:
 
     def _failed_by(self, names: list[str]) -> pd.DataFrame:
         gold = self._gold.labels
-        known = [self._probabilities[name] for name in names if name in self._probabilities]
+        probabilities = [self._probabilities[name] for name in names if name in self._probabilities]
+        mean_probability = np.mean(probabilities, axis=0) if probabilities else np.nan
         rows = self._pairs.rename(columns={"label": "gold_label"}).drop(columns="system", errors="ignore")
-        rows = rows.assign(label=(~gold).astype(int), probability=np.mean(known, axis=0) if known else np.nan)
-        rows = rows[(self._matrix(names) != gold[:, None]).all(axis=1)]
+        rows = rows.assign(label=(~gold).astype(int), probability=mean_probability)
+        wrong = self._matrix(names) != gold[:, None]
+        rows = rows[wrong.all(axis=1)]
         confidence = (rows["probability"] - rows["gold_label"]).abs()
-        return rows.loc[confidence.sort_values(ascending=False, kind="stable").index].reset_index(drop=True)
+        most_confident_first = confidence.sort_values(ascending=False, kind="stable").index
+        return rows.loc[most_confident_first].reset_index(drop=True)
 
     def _results(self, with_curves: bool = False) -> Results:
         """With names as text: users name systems by their seeds or epochs too."""
-        facts = {field.name: getattr(self, field.name) for field in fields(Results) if field.name != "curves"}
-        facts["curves"] = self._curves() if with_curves else {}
-        for part in ("systems", "models", "groups", "curves"):
-            facts[part] = {str(name): value for name, value in facts[part].items()}
-        facts["comparisons"] = [row | {"a": str(row["a"]), "b": str(row["b"])} for row in self.comparisons]
-        facts["thresholds"] = [row | {"system": str(row["system"])} for row in self.thresholds]
-        return Results(**facts)
+        curves = self._curves() if with_curves else {}
+        return Results(
+            systems=_with_text_keys(self.systems),
+            published=self.published,
+            models=_with_text_keys(self.models),
+            comparisons=[row | {"a": str(row["a"]), "b": str(row["b"])} for row in self.comparisons],
+            ensemble=self.ensemble,
+            majority_vote=self.majority_vote,
+            groups=_with_text_keys(self.groups),
+            data=self.data,
+            warnings=self.warnings,
+            notes=self.notes,
+            signature=self.signature,
+            thresholds=[row | {"system": str(row["system"])} for row in self.thresholds],
+            curves=_with_text_keys(curves),
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The report as plain data.
@@ -248,10 +280,19 @@ class Report:
         Returns:
             What the format json holds: `signature`, `data`, `systems`, `comparisons` and the rest.
         """
+        content: dict[str, Any] = {
+            "signature": self.signature,
+            "data": self.data,
+            "systems": self.systems,
+            "comparisons": self.comparisons,
+            "conclusion": sections.conclusion(self._results()),
+        }
         optional = ("ensemble", "majority_vote", "groups", "thresholds", "models", "published", "warnings", "notes")
-        content: dict[str, Any] = {"signature": self.signature, "data": self.data, "systems": self.systems}
-        content |= {"comparisons": self.comparisons, "conclusion": sections.conclusion(self._results())}
-        return content | {name: getattr(self, name) for name in optional if getattr(self, name)}
+        for name in optional:
+            value = getattr(self, name)
+            if value:
+                content[name] = value
+        return content
 
     def render(self, format: str = "text", *, brief: bool = False, label: str = paper.LABEL) -> str:
         """The report as text.
@@ -273,10 +314,10 @@ class Report:
             return sections.as_csv(self._results())
         if format == "latex-table":
             return paper.as_table(self._results(), label)
-        layouts = {"text": layout.as_text, "markdown": layout.as_markdown, "latex": layout.as_latex}
         if format not in FORMATS.values():
             raise ParmexError(f"Unknown format {format!r}: use {', '.join(FORMATS.values())} or latex-table.")
-        return layouts.get(format, layout.as_html)(sections.blocks(self._results(), brief))
+        blocks = sections.blocks(self._results(), brief)
+        return LAYOUTS[format](blocks)
 
     def save(self, path: files.StrPath) -> None:
         """Write the report to a file.
@@ -287,10 +328,11 @@ class Report:
         Raises:
             ParmexError: The ending is another, or the file cannot be written.
         """
-        if Path(path).suffix.lower() not in FORMATS:
+        suffix = Path(path).suffix.lower()
+        if suffix not in FORMATS:
             raise ParmexError(f"A report cannot be saved as {path}: end the name with {', '.join(FORMATS)}.")
         with files.atomic_file(path) as target:
-            target.write_text(self.render(FORMATS[Path(path).suffix.lower()]) + "\n", encoding="utf-8")
+            target.write_text(self.render(FORMATS[suffix]) + "\n", encoding="utf-8")
 
     def plot(self, path: files.StrPath) -> None:
         """Draw the ranking, F1 by topic and level and, given probabilities, precision against recall.
@@ -313,28 +355,5 @@ class Report:
         return self.render("html")
 
 
-def _check_options(
-    systems: Mapping[str, Any],
-    shares: Mapping[str, float | None],
-    resamples: int,
-    seed: int,
-    groups: Mapping[str, Sequence[str]],
-) -> None:
-    if not isinstance(systems, Mapping) or not systems:
-        raise ParmexError("Give the predictions as a dictionary from each system's name to its labels.")
-    if len(set(map(str, systems))) < len(systems):
-        raise ParmexError("Two systems have names that are written alike. Rename one.")
-    for name, share in shares.items():
-        if share is not None:
-            core.check_share(name, share)
-    if not 100 <= resamples <= MAX_RESAMPLES:
-        raise ParmexError(f"The number of resamples must be from 100 to {MAX_RESAMPLES:,}, not {resamples:,}.")
-    if seed < 0:
-        raise ParmexError(f"The seed cannot be negative, and is {seed}.")
-    for group, members in groups.items():
-        if unknown := [name for name in members if name not in systems]:
-            raise ParmexError(
-                f"Group {group!r} names {unknown[0]!r}, but the systems are: {', '.join(map(str, systems))}."
-            )
-        if len(set(members)) < max(2, len(members)):
-            raise ParmexError(f"Group {group!r} needs two or more different systems: a single system has no CFD.")
+def _with_text_keys(by_name: Mapping[Any, Any]) -> dict[str, Any]:
+    return {str(name): value for name, value in by_name.items()}

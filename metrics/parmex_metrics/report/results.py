@@ -1,11 +1,17 @@
 """What a report has measured, as plain data for its tables and plots."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from .thresholds import Curve
 
 Scores = dict[str, Any]
+
+
+class RankedSystem(NamedTuple):
+    name: str
+    scores: Scores
+    is_published: bool
 
 
 @dataclass(frozen=True)
@@ -25,11 +31,11 @@ class Results:
     curves: dict[str, Curve]
 
     @property
-    def ranking(self) -> list[tuple[str, Scores, bool]]:
-        """Our systems and any published ones by falling F1, each with whether it is published."""
-        rows = [(name, scores, False) for name, scores in self.systems.items()]
-        rows += [(name, scores, True) for name, scores in self.published.items()]
-        return sorted(rows, key=lambda row: -row[1]["f1"])
+    def ranking(self) -> list[RankedSystem]:
+        """Our systems and any published ones, by falling F1."""
+        ours = [RankedSystem(name, scores, is_published=False) for name, scores in self.systems.items()]
+        theirs = [RankedSystem(name, scores, is_published=True) for name, scores in self.published.items()]
+        return sorted(ours + theirs, key=lambda system: -system.scores["f1"])
 
     @property
     def measures(self) -> Scores:

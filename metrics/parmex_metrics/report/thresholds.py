@@ -23,28 +23,52 @@ class Curve(NamedTuple):
 
 
 def curve(labels: Labels, probabilities: Floats) -> Curve:
-    values, found, false_alarms = core.counts_by_threshold(labels, probabilities)
-    f1 = core.f1(found, found[-1] - found + false_alarms)
-    return Curve(values, found / (found + false_alarms), found / max(1, found[-1]), f1)
+    distinct_probabilities, hits, false_alarms = core.counts_by_threshold(labels, probabilities)
+    positives = hits[-1]
+    misses = positives - hits
+    return Curve(
+        probabilities=distinct_probabilities,
+        precision=hits / (hits + false_alarms),
+        recall=hits / max(1, positives),
+        f1=core.f1(hits, misses + false_alarms),
+    )
 
 
 def _plainest(refused: float, accepted: float) -> float:
     """A threshold between two probabilities, in as few digits as a user can type."""
-    candidates = (round((refused + accepted) / 2, digits) for digits in range(1, 17))
-    return next((cut for cut in candidates if refused < cut <= accepted), accepted)
+    middle = (refused + accepted) / 2
+    for digits in range(1, 17):
+        threshold = round(middle, digits)
+        if refused < threshold <= accepted:
+            return threshold
+    return accepted
 
 
-def _at(found: Curve, place: int) -> dict[str, float]:
-    accepted, *refused = found.probabilities[place : place + 2].tolist()
-    measures = {name: float(getattr(found, name)[place]) for name in ("precision", "recall", "f1")}
-    return {"threshold": _plainest(refused[0], accepted) if refused else 0.0, **measures}
+def _figures_at(curve: Curve, place: int) -> dict[str, float]:
+    if place + 1 < len(curve.probabilities):
+        accepted, refused = curve.probabilities[place : place + 2].tolist()
+        threshold = _plainest(refused, accepted)
+    else:
+        threshold = 0.0
+    return {
+        "threshold": threshold,
+        "precision": float(curve.precision[place]),
+        "recall": float(curve.recall[place]),
+        "f1": float(curve.f1[place]),
+    }
 
 
-def choose(found: Curve, best_f1: bool, precision: float | None) -> list[dict[str, Any]]:
+def choose(curve: Curve, best_f1: bool, precision: float | None) -> list[dict[str, Any]]:
     """A row for each aim. That of a precision which no threshold reaches has no figures."""
-    rows: list[dict[str, Any]] = [{"aim": "best F1", **_at(found, int(found.f1.argmax()))}] if best_f1 else []
+    rows: list[dict[str, Any]] = []
+    if best_f1:
+        place = int(curve.f1.argmax())
+        rows.append({"aim": "best F1", **_figures_at(curve, place)})
     if precision is not None:
-        enough = np.flatnonzero(found.precision >= precision)
-        figures = _at(found, enough[found.recall[enough].argmax()]) if len(enough) else {}
-        rows.append({"aim": f"precision {precision}", **figures})
+        row: dict[str, Any] = {"aim": f"precision {precision}"}
+        precise_enough = np.flatnonzero(curve.precision >= precision)
+        if len(precise_enough):
+            place = int(precise_enough[curve.recall[precise_enough].argmax()])
+            row |= _figures_at(curve, place)
+        rows.append(row)
     return rows

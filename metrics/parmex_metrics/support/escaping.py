@@ -17,14 +17,20 @@ LATEX = {
     "[": "{[}",
     "*": "{*}",
 } | {character: "\\" + character for character in "&%$#_{}"}
+HIDDEN_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
 FORMULA = r"'*\s*[=+\-@]"
 NUMBER = r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?"
 
 
 def terminal(text: str) -> str:
     """Control characters, direction overrides and line breaks become visible escapes."""
-    hidden = ("Cc", "Cf", "Cs", "Zl", "Zp")
-    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in hidden else c for c in text)
+    shown = []
+    for character in text:
+        if unicodedata.category(character) in HIDDEN_CATEGORIES:
+            shown.append(ascii(character).strip("'"))
+        else:
+            shown.append(character)
+    return "".join(shown)
 
 
 def markdown(text: str) -> str:
@@ -33,13 +39,18 @@ def markdown(text: str) -> str:
 
 
 def latex(text: str) -> str:
-    return "".join(LATEX.get(character, character) for character in terminal(unicodedata.normalize("NFC", text)))
+    visible = terminal(unicodedata.normalize("NFC", text))
+    return "".join(LATEX.get(character, character) for character in visible)
 
 
 def spreadsheet(text: str) -> str:
     """A leading apostrophe stops a spreadsheet from running a CSV cell as a formula."""
-    return "'" + text if re.match(FORMULA, text) and not re.fullmatch(NUMBER, text) else text
+    if re.match(FORMULA, text) and not re.fullmatch(NUMBER, text):
+        return "'" + text
+    return text
 
 
 def from_spreadsheet(text: str) -> str:
-    return text[1:] if text.startswith("'") and spreadsheet(text[1:]) == text else text
+    if text.startswith("'") and spreadsheet(text[1:]) == text:
+        return text[1:]
+    return text

@@ -17,8 +17,12 @@ MODULES = {
 }
 
 
+def _is_installed(extra: str) -> bool:
+    return all(find_spec(module) for module in MODULES[extra])
+
+
 def require(purpose: str, *extras: str) -> None:
-    missing = ",".join(extra for extra in extras if not all(find_spec(module) for module in MODULES[extra]))
+    missing = ",".join(extra for extra in extras if not _is_installed(extra))
     if missing:
         raise ParmexError(
             f"{purpose} needs the extra '{missing}'. In the parmex checkout, run: pip install \".[{missing}]\""

@@ -28,6 +28,14 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
+def _means_full_disk(error: BaseException) -> bool:
+    if isinstance(error, ParmexError):
+        return False
+    if getattr(error, "errno", None) in NO_ROOM:
+        return True
+    return re.search(NO_ROOM_TEXT, str(error), re.IGNORECASE) is not None
+
+
 @contextmanager
 def naming_full_disk(place: object) -> Iterator[None]:
     try:
@@ -35,15 +43,18 @@ def naming_full_disk(place: object) -> Iterator[None]:
     except WriteError:
         raise
     except Exception as error:
-        raw = (cause for cause in causes(error) if not isinstance(cause, ParmexError))
-        if any(getattr(cause, "errno", None) in NO_ROOM or re.search(NO_ROOM_TEXT, str(cause), re.I) for cause in raw):
+        if any(_means_full_disk(cause) for cause in causes(error)):
             raise WriteError(f"There is no room to write {place}: the disk or its quota is full.") from error
         raise
 
 
+def _means_bad_certificate(error: BaseException) -> bool:
+    return isinstance(error, ssl.SSLCertVerificationError) or "CERTIFICATE_VERIFY" in str(error)
+
+
 def certificate_advice(error: BaseException) -> str:
     """Sentences to add to a message about a failed connection, if a certificate was its cause."""
-    if not any(isinstance(e, ssl.SSLCertVerificationError) or "CERTIFICATE_VERIFY" in str(e) for e in causes(error)):
+    if not any(_means_bad_certificate(cause) for cause in causes(error)):
         return ""
     return (
         " The server's certificate could not be verified: this Python may have no certificate store. On macOS, run its "

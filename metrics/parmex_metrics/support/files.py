@@ -38,7 +38,8 @@ def sha256(path: Path) -> str:
 
 
 def write_json(path: Path, value: Any) -> None:
-    path.write_bytes(json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False).encode() + b"\n")
+    text = json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False)
+    path.write_bytes(text.encode() + b"\n")
 
 
 def read_json(path: Path) -> Any:
@@ -64,7 +65,8 @@ def _staging(path: StrPath) -> Iterator[Path]:
     target = Path(path).resolve()
     with naming_full_disk(path):
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(".partial", f".{target.name[:50]}.", target.parent) as folder:
+        prefix = f".{target.name[:50]}."
+        with tempfile.TemporaryDirectory(suffix=".partial", prefix=prefix, dir=target.parent) as folder:
             yield Path(folder)
 
 
@@ -72,7 +74,8 @@ def _check_writable(path: StrPath) -> None:
     """By trying, since permissions do not show a full or read-only disk."""
     try:
         target = Path(path).resolve()
-        with tempfile.TemporaryFile(dir=next(parent for parent in target.parents if parent.exists())) as probe:
+        nearest_folder = next(parent for parent in target.parents if parent.exists())
+        with tempfile.TemporaryFile(dir=nearest_folder) as probe:
             probe.write(b"parmex")
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, "it is read-only")
@@ -82,10 +85,12 @@ def _check_writable(path: StrPath) -> None:
 
 def check_file(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     target = Path(path)
-    if target.exists() and not target.is_file():
-        raise ParmexError(f"{path} is not a regular file. Give the name of a file to write.")
-    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
-        raise ParmexError(f"{path} is also an input, and would be lost. Write to another file.")
+    if target.exists():
+        if not target.is_file():
+            raise ParmexError(f"{path} is not a regular file. Give the name of a file to write.")
+        for source in inputs:
+            if Path(source).exists() and target.samefile(source):
+                raise ParmexError(f"{path} is also an input, and would be lost. Write to another file.")
     _check_writable(path)
 
 
@@ -95,37 +100,55 @@ def atomic_file(path: StrPath) -> Iterator[Path]:
     check_file(path)
     target = Path(path).resolve()
     with _staging(path) as staging:
-        yield staging / target.name
+        staged = staging / target.name
+        yield staged
         if target.exists():
-            shutil.copymode(target, staging / target.name)
-        (staging / target.name).replace(target)
+            shutil.copymode(target, staged)
+        staged.replace(target)
 
 
 def _inventory(folder: Path) -> dict[str, str]:
-    files = (path for path in sorted(folder.rglob("*")) if not path.is_dir() and path != folder / INVENTORY)
-    return {path.relative_to(folder).as_posix(): sha256(path) for path in files if path.name != ".DS_Store"}
+    digests = {}
+    for path in sorted(folder.rglob("*")):
+        if path.is_dir() or path == folder / INVENTORY or path.name == ".DS_Store":
+            continue
+        digests[path.relative_to(folder).as_posix()] = sha256(path)
+    return digests
 
 
 def _recorded(folder: Path) -> dict[str, str]:
-    recorded = read_json(folder / INVENTORY) if (folder / INVENTORY).is_file() else {}
+    path = folder / INVENTORY
+    if not path.is_file():
+        return {}
+    recorded = read_json(path)
     if not isinstance(recorded, dict):
-        raise ParmexError(f"{folder / INVENTORY} is damaged: it is not a list of files and their hashes.")
+        raise ParmexError(f"{path} is damaged: it is not a list of files and their hashes.")
     return recorded
+
+
+def _is_intact(path: Path, digest: str) -> bool:
+    if not path.is_file():
+        return False
+    if sha256(path) == digest:
+        return True
+    if path.suffix != ".json":
+        return False
+    # Git and text editors may change its line ends.
+    unix = path.read_bytes().replace(b"\r\n", b"\n")
+    windows = unix.replace(b"\n", b"\r\n")
+    return any(hashlib.sha256(content).hexdigest() == digest for content in (unix, windows))
 
 
 def verify_folder(folder: Path) -> None:
     """Refuse a folder whose files are not as `atomic_folder` left them. The card is its owner's to edit."""
     for name, digest in _recorded(folder).items():
         path = folder / name
-        if name == "README.md" or (path.is_file() and sha256(path) == digest):
+        if name == "README.md" or _is_intact(path, digest):
             continue
-        if path.is_file() and path.suffix == ".json":  # Git and text editors may change its line ends
-            unix = path.read_bytes().replace(b"\r\n", b"\n")
-            if digest in (hashlib.sha256(data).hexdigest() for data in (unix, unix.replace(b"\n", b"\r\n"))):
-                continue
+        fault = "damaged, or was edited after it was saved" if path.exists() else "missing"
         raise ParmexError(
-            f"{path} is {'damaged, or was edited after it was saved' if path.exists() else 'missing'}. Copy or train "
-            f"it again. If the change is your own, delete {folder / INVENTORY}, which holds the hashes."
+            f"{path} is {fault}. Copy or train it again. "
+            f"If the change is your own, delete {folder / INVENTORY}, which holds the hashes."
         )
 
 
@@ -133,25 +156,27 @@ def check_folder(path: StrPath) -> None:
     """Refuse a folder that holds anything but what an earlier `atomic_folder` left there."""
     folder = Path(path)
     if not folder.exists():
-        return _check_writable(path)
+        _check_writable(path)
+        return
     if not folder.is_dir():
         raise ParmexError(f"{path} is a file. Give a folder to write to.")
     if folder.resolve() == Path.cwd():
         raise ParmexError("The output folder is replaced as a whole, so it cannot be the current one. Name another.")
     if not (folder / INVENTORY).is_file() and any(folder.iterdir()):
         raise ParmexError(f"{path} holds files that parmex did not write. Give a new or empty folder.")
-    ours = _recorded(folder)
+    recorded = _recorded(folder)
     for name, digest in _inventory(folder).items():
-        if ours.get(name) != digest:
+        if recorded.get(name) != digest:
             raise ParmexError(f"{folder / name} was added or edited, and would be lost. Move it, or write elsewhere.")
-    return _check_writable(path)
+    _check_writable(path)
 
 
 def _keep_modes(new: Path, old: Path) -> None:
     """What is replaced keeps its mode. Weights, which safetensors makes private, take that of the other files."""
     for path in [new, *new.rglob("*")]:
-        if (before := old / path.relative_to(new)).exists():
-            shutil.copymode(before, path)
+        replaced = old / path.relative_to(new)
+        if replaced.exists():
+            shutil.copymode(replaced, path)
     for weights in new.rglob("*.safetensors"):
         shutil.copymode(new / INVENTORY, weights)
 
@@ -162,7 +187,8 @@ def atomic_folder(path: StrPath) -> Iterator[Path]:
     check_folder(path)
     target = Path(path).resolve()
     with _staging(path) as staging:
-        new, old = staging / "new", staging / "old"
+        new = staging / "new"
+        old = staging / "old"
         new.mkdir()
         yield new
         write_json(new / INVENTORY, _inventory(new))

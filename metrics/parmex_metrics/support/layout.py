@@ -14,6 +14,7 @@ __all__ = ["Block", "PrintedTable", "as_html", "as_latex", "as_markdown", "as_te
 
 WIDTH = 80
 WIDEST_CELL = 34
+GAP = 2  # tabulate leaves these spaces beside each heading, and between columns
 
 
 @dataclass(frozen=True)
@@ -28,38 +29,68 @@ Block = PrintedTable | str
 
 
 def _tabulated(table: PrintedTable, style: str, escape: Callable[[str], str], **options: Any) -> str:
-    header, *rows = ([escape(cell) for cell in row] for row in [table.header, *table.rows])
+    header = [escape(cell) for cell in table.header]
+    rows = []
+    for row in table.rows:
+        rows.append([escape(cell) for cell in row])
     alignment = ["left" if column < table.text_columns else "right" for column in range(len(header))]
     return tabulate.tabulate(rows, header, style, colalign=alignment, disable_numparse=True, **options)
 
 
+def _cell_width(cell: str) -> int:
+    return min(WIDEST_CELL, len(escaping.terminal(cell)))
+
+
+def _column_widths(table: PrintedTable) -> list[int]:
+    widths = [_cell_width(heading) + GAP for heading in table.header]
+    for row in table.rows:
+        widths = [max(width, _cell_width(cell)) for width, cell in zip(widths, row)]
+    return widths
+
+
+def _with_columns(table: PrintedTable, columns: list[int]) -> PrintedTable:
+    header = [table.header[column] for column in columns]
+    rows = []
+    for row in table.rows:
+        rows.append([row[column] for column in columns])
+    return replace(table, header=header, rows=rows)
+
+
 def _panels(table: PrintedTable) -> Iterator[PrintedTable]:
     """As many tables as it takes to fit the page."""
-    # tabulate leaves two spaces beside each heading, and two between columns.
-    cells = zip(*([escaping.terminal(cell) for cell in row] for row in [table.header, *table.rows]))
-    widths = [max(min(WIDEST_CELL, len(cell)) + 2 * (not n) for n, cell in enumerate(own)) + 2 for own in cells]
-    fixed = list(range(table.text_columns))
-    panels = [list(fixed)]
+    widths = _column_widths(table)
+    repeated = list(range(table.text_columns))
+    figures: list[int] = []
     for column in range(table.text_columns, len(widths)):
-        if panels[-1] != fixed and sum(widths[c] for c in [*panels[-1], column]) - 2 > WIDTH:
-            panels.append(list(fixed))
-        panels[-1].append(column)
-    for panel in panels:
-        header, *rows = ([row[column] for column in panel] for row in [table.header, *table.rows])
-        yield replace(table, header=header, rows=rows)
+        taken = sum(widths[earlier] + GAP for earlier in repeated + figures)
+        if figures and taken + widths[column] > WIDTH:
+            yield _with_columns(table, repeated + figures)
+            figures = []
+        figures.append(column)
+    yield _with_columns(table, repeated + figures)
 
 
 def _joined(blocks: Sequence[Block], table: Callable[[PrintedTable], str], paragraph: Callable[[str], str]) -> str:
-    return "\n\n".join(table(block) if isinstance(block, PrintedTable) else paragraph(block) for block in blocks)
+    texts = []
+    for block in blocks:
+        if isinstance(block, PrintedTable):
+            texts.append(table(block))
+        else:
+            texts.append(paragraph(block))
+    return "\n\n".join(texts)
 
 
 def as_text(blocks: Sequence[Block]) -> str:
     def folded(text: str, width: int = WIDTH) -> str:
         return textwrap.fill(escaping.terminal(text), width, break_on_hyphens=False)
 
+    def folded_cell(text: str) -> str:
+        return folded(text, WIDEST_CELL)
+
     def table(block: PrintedTable) -> str:
-        panels = (_tabulated(panel, "simple", lambda cell: folded(cell, WIDEST_CELL)) for panel in _panels(block))
-        return (f"{folded(block.title)}\n" if block.title else "") + "\n\n".join(panels)
+        title = f"{folded(block.title)}\n" if block.title else ""
+        panels = [_tabulated(panel, "simple", folded_cell) for panel in _panels(block)]
+        return title + "\n\n".join(panels)
 
     return _joined(blocks, table, folded)
 
@@ -91,5 +122,8 @@ def as_html(blocks: Sequence[Block]) -> str:
         caption = f"<table><caption>{escape(block.title)}</caption>"
         return _tabulated(block, "unsafehtml", escape).replace("<table>", caption, 1)
 
-    content = _joined(blocks, table, lambda text: f"<p>{escape(text)}</p>")
+    def paragraph(text: str) -> str:
+        return f"<p>{escape(text)}</p>"
+
+    content = _joined(blocks, table, paragraph)
     return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'  # notebooks read $...$ as mathematics
