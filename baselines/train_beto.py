@@ -42,20 +42,27 @@ def has_native_bf16() -> bool:
     return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
+def step_of(checkpoint: Path) -> int:
+    return int(checkpoint.name.split("-")[-1])
+
+
 def last_whole_checkpoint(folder: Path) -> str | None:
     """A run may be killed while it saves, and the state file is written last."""
     whole = [state.parent for state in folder.glob("checkpoint-*/trainer_state.json") if state.stat().st_size]
-    return max(map(str, whole), key=lambda path: int(path.rpartition("-")[2]), default=None)
+    if not whole:
+        return None
+    return str(max(whole, key=step_of))
 
 
 def save(model: Any, tokenizer: Any, folder: Path) -> None:
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
-    settings = folder / "tokenizer_config.json"
-    older_name = {"tokenizer_class": "PreTrainedTokenizerFast"}  # transformers 4 knows no other
-    settings.write_text(json.dumps(json.loads(settings.read_bytes()) | older_name, indent=2), encoding="utf-8")
+    settings_file = folder / "tokenizer_config.json"
+    settings = json.loads(settings_file.read_bytes())
+    settings["tokenizer_class"] = "PreTrainedTokenizerFast"  # transformers 4 knows no other
+    settings_file.write_text(json.dumps(settings, indent=2), encoding="utf-8")
     for weights in folder.glob("*.safetensors"):  # which are written for their owner alone
-        shutil.copymode(settings, weights)
+        shutil.copymode(settings_file, weights)
 
 
 def train(options: argparse.Namespace, data: Any, seed: int) -> float:
@@ -74,8 +81,8 @@ def train(options: argparse.Namespace, data: Any, seed: int) -> float:
     folder = options.out / "_".join(Path(str(value)).name for value in setup)
     # The Trainer gives each GPU a whole batch, and the paper's batch size is that of the whole job.
     probe = transformers.TrainingArguments(use_cpu=not torch.accelerator.is_available())
-    batch_size, rest = divmod(options.batch_size, max(1, probe.n_gpu) * probe.world_size)
-    if rest:
+    devices = max(1, probe.n_gpu) * probe.world_size
+    if options.batch_size % devices:
         raise parmex_metrics.ParmexError("--batch-size must be a multiple of the number of GPUs or processes.")
     trainer = transformers.Trainer(
         model=model,
@@ -83,7 +90,7 @@ def train(options: argparse.Namespace, data: Any, seed: int) -> float:
             output_dir=str(folder),
             num_train_epochs=options.epochs,
             learning_rate=options.learning_rate,
-            per_device_train_batch_size=batch_size,
+            per_device_train_batch_size=options.batch_size // devices,
             seed=seed,
             use_cpu=probe.use_cpu,
             bf16=has_native_bf16(),
@@ -118,9 +125,10 @@ def main() -> None:
     parser.add_argument("--batch-size", type=int, default=16)
     parser.add_argument("--seed", type=int, action="append", help="repeat it for several runs")
     options = parser.parse_args()
+    seeds = options.seed or [0]
     try:
         data = parmex_dataset.load(options.config)
-        scores = [train(options, data, seed) for seed in options.seed or [0]]
+        scores = [train(options, data, seed) for seed in seeds]
     except (parmex_metrics.ParmexError, OSError) as error:
         parser.exit(2, f"{error}\n")
     if torch.distributed.is_initialized():  # under torchrun, its threads may otherwise abort the exit

@@ -9,25 +9,35 @@ from parmex_dataset import build
 from parmex_dataset.benchmark import gastronomy, sources
 
 
+def write_copies(path, lines, times):
+    copied = []
+    for copy in range(times):
+        copied += [f"{line} copia{copy}\n" for line in lines]
+    path.write_text("".join(copied), encoding="utf-8")
+
+
+def write_links(path, original, rewrite, times):
+    links = []
+    for copy in range(times):
+        original_start = 1 + copy * len(original)
+        rewrite_start = 1 + copy * len(rewrite.lines)
+        for original_line, rewrite_line in rewrite.links:
+            links.append(f"{original_start + original_line}: {rewrite_start + rewrite_line}\n")
+    path.write_text("".join(links))
+
+
 def write_documents(root, times):
     for topic in gastronomy.topics(sources.fetch(("gastronomy",))["gastronomy"]):
+        folder = root / topic.name
         for level in ("low", "high"):
-            (root / topic.name / level).mkdir(parents=True)
-
-        def write(name, lines, folder=root / topic.name):
-            text = "".join(f"{line} copia{copy}\n" for copy in range(times) for line in lines)
-            (folder / name).write_text(text, encoding="utf-8")
-
-        write("original.txt", topic.original)
+            (folder / level).mkdir(parents=True)
+        write_copies(folder / "original.txt", topic.original, times)
         for rewrite in topic.rewrites:
-            level = "low" if rewrite.level == "low" and len(rewrite.lines) == len(topic.original) else "high"
-            write(f"{level}/{rewrite.name}.txt", rewrite.lines)
-            if level == "high":
-                sizes = len(topic.original), len(rewrite.lines)
-                links = (
-                    f"{i + 1 + c * sizes[0]}: {j + 1 + c * sizes[1]}\n" for c in range(times) for i, j in rewrite.links
-                )
-                (root / topic.name / level / f"{rewrite.name}.align").write_text("".join(links))
+            if rewrite.level == "low" and len(rewrite.lines) == len(topic.original):
+                write_copies(folder / "low" / f"{rewrite.name}.txt", rewrite.lines, times)
+            else:
+                write_copies(folder / "high" / f"{rewrite.name}.txt", rewrite.lines, times)
+                write_links(folder / "high" / f"{rewrite.name}.align", topic.original, rewrite, times)
 
 
 def measure(times):
@@ -42,5 +52,6 @@ def measure(times):
 if __name__ == "__main__":
     print(processor())
     for times in (1, 10):
-        (time, pairs, before), peak = alone(measure, times)
+        measured, peak = alone(measure, times)
+        time, pairs, before = measured
         print(f"{times} times: {pairs:,} pairs, {time:.1f} s, {peak:.0f} MB ({peak - before:.0f} over the start)")

@@ -12,7 +12,9 @@ from parmex_baselines.experiments import experiment
 
 def held_out_f1(system):
     """With its chosen threshold, as its card gives it."""
-    return float(re.search(r"F1 went from \S+ to ([\d.]+\d)", " ".join(system.run["notes"]))[1])
+    notes = " ".join(system.run["notes"])
+    match = re.search(r"F1 went from \S+ to ([\d.]+\d)", notes)
+    return float(match[1])
 
 
 def compare(name, models, pairings, schedules, out):
@@ -22,11 +24,13 @@ def compare(name, models, pairings, schedules, out):
         folder = out / f"{name}-{Path(model).name}-{pairing}-{schedule}"
         if not folder.exists():
             system = parmex_baselines.create(name, model=model, pairing=pairing, epochs=epochs, learning_rate=rate)
-            time, checkpoints = seconds(experiment.fit, experiment.Trial(name, system, folder=folder), data)
+            trial = experiment.Trial(name, system, folder=folder)
+            time, checkpoints = seconds(experiment.fit, trial, data)
             system.save(folder)
             experiment.remove_checkpoints([checkpoints])
             print(f"Trained in {time / 60:.0f} min")
-        print(f"{folder.name}: {held_out_f1(parmex_baselines.load(folder)):.4f}", flush=True)
+        f1 = held_out_f1(parmex_baselines.load(folder))
+        print(f"{folder.name}: {f1:.4f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -22,23 +22,40 @@ THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 COSINES = np.arange(0.6, 0.99, 0.01)
 
 
-def scores(right, found, true):
-    return {"Precision": right / max(1, found), "Recall": right / true, "F1": 2 * right / (found + true)}
+def scores(right, predicted, true):
+    return {"Precision": right / max(1, predicted), "Recall": right / true, "F1": 2 * right / (predicted + true)}
+
+
+def at_best_cosine(scores_at):
+    rows = [scores_at(cut) | {"Threshold": cut} for cut in COSINES]
+    return max(rows, key=lambda row: row["F1"])
+
+
+def with_flags(name, against=False, fast=False):
+    if against:
+        name += " --against"
+    if fast:
+        name += " --fast"
+    return name
 
 
 class Grouped:
     """Every pair of texts is known to be in one group or not."""
 
     def __init__(self, texts, groups):
-        self.texts, self.groups = list(texts), pd.factorize(np.array(groups, object))[0]
-        self.true = sum(size * (size - 1) // 2 for size in np.bincount(self.groups))
+        self.texts = list(texts)
+        self.groups, _ = pd.factorize(np.array(groups, object))
+        self.true_pairs = sum(size * (size - 1) // 2 for size in np.bincount(self.groups))
 
-    def of_groups(self, found):
-        (_, wrong), (_, right) = pair_confusion_matrix(self.groups, found) // 2
-        return scores(right, right + wrong, self.true)
+    def of_groups(self, predicted_groups):
+        confusion = pair_confusion_matrix(self.groups, predicted_groups) // 2  # it counts a pair in both orders
+        wrong = confusion[0, 1]
+        right = confusion[1, 1]
+        return scores(right, right + wrong, self.true_pairs)
 
     def of_pairs(self, first, second):
-        return scores(np.sum(self.groups[first] == self.groups[second]), len(first), self.true)
+        right = np.sum(self.groups[first] == self.groups[second])
+        return scores(right, len(first), self.true_pairs)
 
 
 class Paired:
@@ -46,17 +63,22 @@ class Paired:
 
     def __init__(self, pairs):
         ids, texts = pd.factorize(pd.concat([pairs["sentence1"], pairs["sentence2"]]))
-        self.texts, (self.first, self.second), self.labels = list(texts), ids.reshape(2, -1), pairs["label"] == 1
+        self.texts = list(texts)
+        self.first, self.second = ids.reshape(2, -1)
+        self.labels = pairs["label"] == 1
 
     def _of(self, joined):
         return scores(np.sum(joined & self.labels), np.sum(joined), self.labels.sum())
 
-    def of_groups(self, found):
-        return self._of(found[self.first] == found[self.second])
+    def of_groups(self, predicted_groups):
+        return self._of(predicted_groups[self.first] == predicted_groups[self.second])
 
     def of_pairs(self, first, second):
-        found = set(map(frozenset, zip(first, second)))
-        return self._of(np.array([a == b or frozenset((a, b)) in found for a, b in zip(self.first, self.second)]))
+        predicted_pairs = {frozenset(pair) for pair in zip(first, second)}
+        joined = []
+        for first_id, second_id in zip(self.first, self.second):
+            joined.append(first_id == second_id or frozenset((first_id, second_id)) in predicted_pairs)
+        return self._of(np.array(joined))
 
 
 def verses(outside, rows):
@@ -65,33 +87,54 @@ def verses(outside, rows):
 
 def with_near_copies(known):
     """As tickets are: each text up to three more times, without accents or with a greeting."""
-    rng, ways = random.Random(0), [lambda text: unaccented(text).strip("¿?."), "Hola, {}".format, "{} Gracias.".format]
-    copies = [[text] + [way(text) for way in rng.sample(ways, rng.randint(0, 3))] for text in known.texts]
-    return Grouped(*zip(*((text, group) for own, group in zip(copies, known.groups) for text in own)))
+    rng = random.Random(0)
+    texts = []
+    groups = []
+    for text, group in zip(known.texts, known.groups):
+        near_copies = [unaccented(text).strip("¿?."), f"Hola, {text}", f"{text} Gracias."]
+        count = rng.randint(0, 3)
+        for copy in [text, *rng.sample(near_copies, count)]:
+            texts.append(copy)
+            groups.append(group)
+    return Grouped(texts, groups)
+
+
+def read_faq():
+    _, *lines = Path(__file__).with_name("faq.txt").read_text(encoding="utf-8").splitlines()
+    texts = []
+    groups = []
+    for line in lines:
+        for text in line.split(" = "):
+            texts.append(text)
+            groups.append(line)
+    return Grouped(texts, groups)
 
 
 def for_tuning():
-    _, *lines = Path(__file__).with_name("faq.txt").read_text(encoding="utf-8").splitlines()
-    faq = Grouped(*zip(*((text, line) for line in lines for text in line.split(" = "))))
+    faq = read_faq()
     texts, origins = gastronomy_lines()
     return {
         "FAQ": faq,
         "FAQ with near copies": with_near_copies(faq),
-        "Unseen gastronomy lines": Grouped(texts, list(map(id, origins))),
+        "Unseen gastronomy lines": Grouped(texts, [id(origin) for origin in origins]),
         "STS-B validation": Paired(catalog.load_pairs("stsb_es", "validation")),
     }
 
 
-def groups_of(found):
-    return found.table["group"].to_numpy(int)
+def groups_of(result):
+    return result.table["group"].to_numpy(int)
 
 
 def tune(model):
     table = {}
     for title, known in for_tuning().items():
         for fast in (False, True):
-            found = parmex_baselines.dedupe(known.texts, model=model, fast=fast)
-            table[title + " --fast" * fast] = {t: known.of_groups(groups_of(found.cut(t)))["F1"] for t in THRESHOLDS}
+            result = parmex_baselines.dedupe(known.texts, model=model, fast=fast)
+            f1_by_threshold = {}
+            for threshold in THRESHOLDS:
+                groups = groups_of(result.cut(threshold))
+                f1_by_threshold[threshold] = known.of_groups(groups)["F1"]
+            table[with_flags(title, fast=fast)] = f1_by_threshold
     show("Pairwise F1, by threshold", table)
 
 
@@ -100,63 +143,78 @@ def peers(known):
     from semhash import SemHash
     from sentence_transformers import SentenceTransformer, util
 
-    model, size = SentenceTransformer(MINILM, device="cpu"), len(known.texts)
+    model = SentenceTransformer(MINILM, device="cpu")
+    size = len(known.texts)
     vectors = model.encode(known.texts, convert_to_tensor=True)
     cosines, first, second = np.array(util.paraphrase_mining_embeddings(vectors)).T
     records = [{"text": text, "row": row} for row, text in enumerate(known.texts)]
     index = SemHash.from_embeddings(vectors.numpy(), records, model, columns=["text"])
 
-    def mined(cut):
-        return first[cosines >= cut].astype(int), second[cosines >= cut].astype(int)
+    def mined_pairs(cut):
+        is_kept = cosines >= cut
+        return first[is_kept].astype(int), second[is_kept].astype(int)
 
-    def linked(cut):
-        return connected_components(coo_matrix((np.ones(len(mined(cut)[0])), mined(cut)), (size, size)))[1]
+    def score_mined(cut):
+        rows, columns = mined_pairs(cut)
+        return known.of_pairs(rows, columns)
 
-    def hashed(cut):
+    def score_linked(cut):
+        rows, columns = mined_pairs(cut)
+        graph = coo_matrix((np.ones(len(rows)), (rows, columns)), (size, size))
+        _, groups = connected_components(graph)
+        return known.of_groups(groups)
+
+    def score_hashed(cut):
         groups = np.arange(size)
-        for own in index.self_deduplicate(threshold=float(cut)).filtered:
-            groups[own.record["row"]] = own.duplicate_of["row"]
-        return groups
+        for repeat in index.self_deduplicate(threshold=float(cut)).filtered:
+            groups[repeat.record["row"]] = repeat.duplicate_of["row"]
+        return known.of_groups(groups)
 
-    ways = {
-        "paraphrase_mining": lambda cut: known.of_pairs(*mined(cut)),
-        "paraphrase_mining, linked into groups": lambda cut: known.of_groups(linked(cut)),
-        "SemHash": lambda cut: known.of_groups(hashed(cut)),
+    return {
+        "paraphrase_mining": at_best_cosine(score_mined),
+        "paraphrase_mining, linked into groups": at_best_cosine(score_linked),
+        "SemHash": at_best_cosine(score_hashed),
     }
-    tried = {name: [way(cut) | {"Threshold": cut} for cut in COSINES] for name, way in ways.items()}
-    return {name: max(own, key=lambda row: row["F1"]) for name, own in tried.items()}
 
 
 def accuracy(model, outside):
     head = verses(outside, 5_000)
     questions = Paired(parmex_dataset.read_pairs(outside / "questions.tsv"))
-    for title, known in (("5,000 verses", Grouped(head["text"], head["verse"])), ("Questions", questions)):
+    sets = {"5,000 verses": Grouped(head["text"], head["verse"]), "Questions": questions}
+    for title, known in sets.items():
         table = peers(known)
         for fast in (True, False):
-            found = parmex_baselines.dedupe(known.texts, model=model, fast=fast)
-            table["dedupe" + " --fast" * fast] = known.of_groups(groups_of(found)) | {"Threshold": found.threshold}
+            result = parmex_baselines.dedupe(known.texts, model=model, fast=fast)
+            row = known.of_groups(groups_of(result))
+            table[with_flags("dedupe", fast=fast)] = row | {"Threshold": result.threshold}
             show(title, table)  # the second pass takes far longer
 
 
 def time_peer(texts):
     from sentence_transformers import SentenceTransformer, util
 
-    return seconds(lambda: util.paraphrase_mining(SentenceTransformer(MINILM, device="cpu"), texts))[0]
+    def load_and_mine():
+        return util.paraphrase_mining(SentenceTransformer(MINILM, device="cpu"), texts)
+
+    time, _ = seconds(load_and_mine)
+    return time
 
 
 def time_ours(texts):
     import sentence_transformers  # noqa: F401  (the peer's import is not timed either)
 
-    return seconds(parmex_baselines.dedupe, texts, fast=True, device="cpu")[0]
+    time, _ = seconds(parmex_baselines.dedupe, texts, fast=True, device="cpu")
+    return time
 
 
 def speed(outside, sizes):
     print(processor())
     for size in sizes:
         texts = verses(outside, size)["text"].tolist()
-        (peer, peer_peak), (own, peak) = alone(time_peer, texts), alone(time_ours, texts)
-        print(f"{size:,} verses. paraphrase_mining: {peer:.0f} s, {peer_peak:.0f} MB")
-        print(f"  dedupe --fast: {own:.0f} s, {own / peer:.2f} times, {peak:.0f} MB", flush=True)
+        peer_time, peer_peak = alone(time_peer, texts)
+        time, peak = alone(time_ours, texts)
+        print(f"{size:,} verses. paraphrase_mining: {peer_time:.0f} s, {peer_peak:.0f} MB")
+        print(f"  dedupe --fast: {time:.0f} s, {time / peer_time:.2f} times, {peak:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

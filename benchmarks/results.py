@@ -3,6 +3,7 @@
 import re
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from parmex_hub import entries
 from parmex_metrics import Report
@@ -20,41 +21,71 @@ TEAMS = {
     "uc3m": "UC3M-DEEPNLP",
     "beto": published.BASELINE,
 }
-# The paper's Table 7: each group's systems, MPA and CFD as printed.
+
+
+class PaperGroup(NamedTuple):
+    """A row of the paper's Table 7, with its scores as printed."""
+
+    systems: list[str]
+    mpa: str
+    cfd: str
+
+
 GROUPS = {
-    "Teams with a paper": (list(TEAMS)[:6], "0.9915", "0.0341"),
-    "Transformers": (["tage", "gan-bert", "uc3m"], "0.9847", "0.0331"),
-    "Traditional": (["tu-par", "abu", "frscic"], "0.9883", "0.0373"),
+    "Teams with a paper": PaperGroup(list(TEAMS)[:6], "0.9915", "0.0341"),
+    "Transformers": PaperGroup(["tage", "gan-bert", "uc3m"], "0.9847", "0.0331"),
+    "Traditional": PaperGroup(["tu-par", "abu", "frscic"], "0.9883", "0.0373"),
 }
+
+
+def without_owners(models):
+    return " + ".join(model.split("/")[-1] for model in models.split(" + "))
+
+
+def systems_table(report, with_teams):
+    header = ["System", "Model used", "F1", "95% interval", "Low", "High", "High, 95% interval"]
+    if with_teams:
+        header += ["Team", "Its F1", "Its high"]
+    rows = []
+    for name, scores in report.systems.items():
+        row = [
+            name,
+            without_owners(report.models.get(name, "none")),
+            number(scores, "f1"),
+            interval(scores, "f1"),
+            number(scores, "f1_low"),
+            number(scores, "f1_high"),
+            interval(scores, "f1_high"),
+        ]
+        if with_teams:
+            team_scores = report.published.get(TEAMS.get(name), {})
+            row += [TEAMS.get(name, "-"), number(team_scores, "f1"), number(team_scores, "f1_high")]
+        rows.append(row)
+    return layout.PrintedTable("", header, rows, 2)
+
+
+def groups_table(report):
+    header = ["Group", "MPA", "CFD", "CFD as published", "Paper's MPA", "Paper's CFD"]
+    rows = []
+    for name, group in GROUPS.items():
+        ours = [number(report.groups[name], metric) for metric in ("mpa", "cfd", "cfd_as_published")]
+        rows.append([name, *ours, group.mpa, group.cfd])
+    return layout.PrintedTable("", header, rows)
 
 
 def tables():
     tests = {}
     stored = entries.read_entries([entries.OURS], tests)
     for config in ("official", "leak_free"):
+        is_official = config == "official"
         answers = {entry.name: entry.predictions(tests[config]) for entry in stored if entry.config == config}
-        groups = {name: members for name, (members, *_) in GROUPS.items()} if config == "official" else {}
+        groups = {}
+        if is_official:
+            groups = {name: group.systems for name, group in GROUPS.items()}
         report = Report(answers, tests[config], config=config, split="test", groups=groups)
-        header, rows = ["System", "Model used", "F1", "95% interval", "Low", "High", "High, 95% interval"], []
-        for name, scores in report.systems.items():
-            row = [
-                name,
-                " + ".join(model.rpartition("/")[2] for model in report.models.get(name, "none").split(" + ")),
-                number(scores, "f1"),
-                interval(scores, "f1"),
-            ]
-            row += [number(scores, "f1_low"), number(scores, "f1_high"), interval(scores, "f1_high")]
-            team = report.published.get(TEAMS.get(name), {})
-            rows.append(row + ([TEAMS.get(name, "-"), number(team, "f1"), number(team, "f1_high")] if groups else []))
-        blocks = [layout.PrintedTable("", header + (["Team", "Its F1", "Its high"] if groups else []), rows, 2)]
-        if groups:
-            rows = [
-                [name, *(number(report.groups[name], m) for m in ("mpa", "cfd", "cfd_as_published")), *printed]
-                for name, (_, *printed) in GROUPS.items()
-            ]
-            blocks.append(
-                layout.PrintedTable("", ["Group", "MPA", "CFD", "CFD as published", "Paper's MPA", "Paper's CFD"], rows)
-            )
+        blocks = [systems_table(report, with_teams=is_official)]
+        if is_official:
+            blocks.append(groups_table(report))
         yield config, f"{layout.as_markdown(blocks)}\n\nSignature: `{report.signature}`"
 
 

@@ -6,7 +6,9 @@ The higher bar among classmates was chosen on molecular_cuisine too, the only to
 
 import argparse
 import random
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,40 +30,81 @@ FLAGGED = 0.3  # the share of a document's words
 PLANTED_DOCUMENTS = 6  # for each topic and level
 
 
-def text(name, lines, is_source=False):
+class Detection(NamedTuple):
+    document: texts.Text
+    sentences: Sequence[int]
+    source: texts.Text
+    source_sentences: Sequence[int]
+
+
+class PlantedPassage(NamedTuple):
+    lines: range
+    original_lines: set[int]
+
+
+class PlantedDocument(NamedTuple):
+    """Each case and each detection is a set of characters, as `characters` gives them."""
+
+    cases: list[set]
+    detections: list[set]
+
+
+def as_text(name, lines, is_source=False):
     return texts.text_of(File("a.txt", "\n\n".join(lines).encode), name, is_source)
 
 
 def with_system(system):
     def find(documents, originals):
         asides.set_aside(documents, originals, [])
-        found = matching.find_passages(system, documents, originals)
-        return [(own.document, own.sentences, own.source, own.source_sentences) for own in found]
+        detections = []
+        for passage in matching.find_passages(system, documents, originals):
+            detections.append(Detection(passage.document, passage.sentences, passage.source, passage.source_sentences))
+        return detections
 
     return find
+
+
+def runs_of(matches):
+    """The sentences that have a match, in runs. A run may skip one sentence at a time."""
+    matched = np.flatnonzero(matches >= 0)
+    if not len(matched):
+        return []
+    starts = np.flatnonzero(np.diff(matched) > 2) + 1
+    return np.split(matched, starts)
 
 
 def sentence_by_sentence(best_match):
     """A baseline: each sentence on its own, and a passage for each run of those that match."""
 
     def find(documents, originals):
-        found = []
+        detections = []
         for document in documents:
-            for original in (own for own in [*originals, *documents] if own is not document):
-                matches = best_match(document, original)
-                rows = np.flatnonzero(matches >= 0)
-                for run in np.split(rows, np.flatnonzero(np.diff(rows) > 2) + 1) if len(rows) else []:
-                    behind = range(matches[run].min(), matches[run].max() + 1)
-                    found.append((document, range(run[0], run[-1] + 1), original, behind))
-        return found
+            for source in [*originals, *documents]:
+                if source is document:
+                    continue
+                matches = best_match(document, source)
+                for run in runs_of(matches):
+                    sentences = range(run[0], run[-1] + 1)
+                    source_sentences = range(matches[run].min(), matches[run].max() + 1)
+                    detections.append(Detection(document, sentences, source, source_sentences))
+        return detections
 
     return find
 
 
+def trigrams_of(sentence):
+    words = sentence.words
+    return set(zip(words, words[1:], words[2:]))
+
+
 def trigrams(document, original):
     """A sentence matches where a fifth of its word trigrams are in one of the source's."""
-    own, other = ([set(zip(s.words, s.words[1:], s.words[2:])) for s in one.sentences] for one in (document, original))
-    shares = np.array([[len(a & b) / max(5, len(a)) for b in other] for a in own])
+    original_trigrams = [trigrams_of(sentence) for sentence in original.sentences]
+    rows = []
+    for sentence in document.sentences:
+        wanted = trigrams_of(sentence)
+        rows.append([len(wanted & offered) / max(5, len(wanted)) for offered in original_trigrams])
+    shares = np.array(rows)
     return np.where(shares.max(axis=1) >= 0.2, shares.argmax(axis=1), -1)
 
 
@@ -69,11 +112,13 @@ def cosine(models, train):
     """Cut where F1 is best on the other topics' training pairs."""
     cut = Logistic.at_best_cut(models.cosines(*features.sides(train)), train["label"].to_numpy())
 
+    def vectors_of(text):
+        sentences = [normalise(sentence.text) for sentence in text.sentences]
+        _, vectors = models.read(sentences)
+        return np.array(vectors)
+
     def best_match(document, original):
-        own, other = (
-            np.array(models.read([normalise(s.text) for s in one.sentences])[1]) for one in (document, original)
-        )
-        cosines = own @ other.T
+        cosines = vectors_of(document) @ vectors_of(original).T
         return np.where(cut(cosines.max(axis=1)) >= 0.5, cosines.argmax(axis=1), -1)
 
     return sentence_by_sentence(best_match)
@@ -97,77 +142,121 @@ def finders(models, topic, saved):
 
 def against(find, document, original):
     """The original may be a source, or a classmate's work."""
-    found = find([document], [original]) if original.is_source else find([document, original], [])
-    return [own for own in found if own[0] is document]
+    if original.is_source:
+        return find([document], [original])
+    detections = find([document, original], [])
+    return [detection for detection in detections if detection.document is document]
 
 
-def share(document, found):
-    return len(document.words_of(sorted({n for own, rows, *_ in found if own is document for n in rows}))) / len(
-        document.words
-    )
+def share(document, detections):
+    sentences = set()
+    for detection in detections:
+        if detection.document is document:
+            sentences.update(detection.sentences)
+    return len(document.words_of(sorted(sentences))) / len(document.words)
 
 
 def whole_documents(topic, find):
     """Each against the original. Then the honest ones again, as a class that is also compared with itself."""
     rows = parmex_dataset.load("documents", "train").to_pandas().query("topic == @topic and text != ''")
-    original = text("original", rows.query("kind == 'original'")["text"].item().splitlines(), True)
+    original_lines = rows.query("kind == 'original'")["text"].item().splitlines()
+    original = as_text("original", original_lines, is_source=True)
     skipped = [name for name, repair in gastronomy.IRREGULAR.items() if repair.get("skip")]
-    for row in rows[~rows["name"].isin(skipped)].query("kind in ('low', 'high', 'non_paraphrase')").itertuples():
-        document = text(row.name, row.text.splitlines())
+    usable_rows = rows[~rows["name"].isin(skipped)]
+    for row in usable_rows.query("kind in ('low', 'high', 'non_paraphrase')").itertuples():
+        document = as_text(row.name, row.text.splitlines())
         yield row.kind, row.name, share(document, find([document], [original]))
-    honest = [text(row.name, row.text.splitlines()) for row in rows.query("kind == 'non_paraphrase'").itertuples()]
-    found = find(honest, [original])
-    yield from (("class", own.name, share(own, found)) for own in honest)
+    honest_rows = rows.query("kind == 'non_paraphrase'")
+    honest = [as_text(row.name, row.text.splitlines()) for row in honest_rows.itertuples()]
+    detections = find(honest, [original])
+    for document in honest:
+        yield "class", document.name, share(document, detections)
 
 
-def characters(own, sentences):
-    ends = np.cumsum([0, *(len(sentence.text) for sentence in own.sentences)])
-    return {(own.name, at) for n in sentences for at in range(ends[n], ends[n + 1])}
+def characters(text, sentences):
+    """Each as the text's name and a position in it."""
+    lengths = [len(sentence.text) for sentence in text.sentences]
+    starts = np.cumsum([0, *lengths])
+    places = set()
+    for sentence in sentences:
+        places.update((text.name, position) for position in range(starts[sentence], starts[sentence + 1]))
+    return places
+
+
+def characters_of_lines(text, lines):
+    sentences = [number for number, sentence in enumerate(text.sentences) if sentence.paragraph - 1 in lines]
+    return characters(text, sentences)
+
+
+def plant(rewrite, host, rng):
+    """A passage from each half of the rewrite, with five lines of the host before, between and after them."""
+    lines = []
+    passages = []
+    half = len(rewrite.lines) // 2
+    for part, (first, last) in enumerate([(0, half), (half, len(rewrite.lines))]):
+        size = min(rng.randint(3, 6), last - first)
+        start = rng.randint(first, last - size)
+        lines += host[5 * part : 5 * part + 5]
+        original_lines = {original_line for original_line, line in rewrite.links if start <= line < start + size}
+        passages.append(PlantedPassage(range(len(lines), len(lines) + size), original_lines))
+        lines += rewrite.lines[start : start + size]
+    lines += host[10:15]
+    return lines, passages
 
 
 def planted(topic, find, is_source=True):
-    """Two passages of three to six rewritten lines, in an honest text on another topic. Yields cases and detections."""
-    rng, rows = random.Random(topic.name), parmex_dataset.load("documents", "train").to_pandas()
+    """Two passages of three to six rewritten lines, in an honest text on another topic."""
+    rng = random.Random(topic.name)
+    rows = parmex_dataset.load("documents", "train").to_pandas()
     hosts = rows.query("kind == 'non_paraphrase' and topic != @topic.name and text != ''")["text"].tolist()
-    original = text("original", topic.original, is_source)
-
-    def within(own, paragraphs):
-        return characters(own, [n for n, sentence in enumerate(own.sentences) if sentence.paragraph - 1 in paragraphs])
-
+    original = as_text("original", topic.original, is_source)
     for number, level in enumerate(["low", "high"] * PLANTED_DOCUMENTS):
-        rewrite, host = (
-            rng.choice([own for own in topic.rewrites if own.level == level]),
-            rng.choice(hosts).splitlines(),
-        )
-        lines, spans, half = [], [], len(rewrite.lines) // 2
-        for part, (first, last) in enumerate([(0, half), (half, len(rewrite.lines))]):
-            size = min(rng.randint(3, 6), last - first)
-            start = rng.randint(first, last - size)
-            lines += host[5 * part : 5 * part + 5]
-            behind = {i for i, j in rewrite.links if start <= j < start + size}
-            spans.append((range(len(lines), len(lines) + size), behind))
-            lines += rewrite.lines[start : start + size]
-        document = text(str(number), lines + host[10:15])
-        cases = [within(document, own) | within(original, behind) for own, behind in spans]
-        found = against(find, document, original)
-        yield cases, [characters(own, rows) | characters(source, behind) for own, rows, source, behind in found]
+        rewrites = [rewrite for rewrite in topic.rewrites if rewrite.level == level]
+        rewrite = rng.choice(rewrites)
+        host = rng.choice(hosts).splitlines()
+        lines, passages = plant(rewrite, host, rng)
+        document = as_text(str(number), lines)
+        cases = []
+        for passage in passages:
+            in_document = characters_of_lines(document, passage.lines)
+            in_source = characters_of_lines(original, passage.original_lines)
+            cases.append(in_document | in_source)
+        detections = []
+        for detection in against(find, document, original):
+            in_document = characters(detection.document, detection.sentences)
+            in_source = characters(detection.source, detection.source_sentences)
+            detections.append(in_document | in_source)
+        yield PlantedDocument(cases, detections)
+
+
+def overlap_in_both_texts(first, second):
+    names = {name for name, _ in first & second}
+    return len(names) == 2
+
+
+def covered_share(passage, candidates):
+    covered = set()
+    for candidate in candidates:
+        if overlap_in_both_texts(passage, candidate):
+            covered |= passage & candidate
+    return len(covered) / len(passage)
 
 
 def plagdet(documents):
     """Potthast et al., 2010: F1 over the characters of both texts, macro-averaged, and lowered for fragments."""
-    recall, precision, fragments = [], [], []
-
-    def detects(case, detection):
-        return len({name for name, _ in case & detection}) == 2
-
-    def covered(own, others):
-        return len(own & set().union(*(other for other in others if detects(own, other)))) / len(own)
-
+    recalls = []
+    precisions = []
+    fragment_counts = []
     for cases, detections in documents:
-        recall += [covered(case, detections) for case in cases]
-        precision += [covered(detection, cases) for detection in detections]
-        fragments += filter(None, (sum(detects(case, own) for own in detections) for case in cases))
-    recall, precision, granularity = map(np.mean, (recall, precision, fragments))
+        recalls += [covered_share(case, detections) for case in cases]
+        precisions += [covered_share(detection, cases) for detection in detections]
+        for case in cases:
+            fragments = sum(overlap_in_both_texts(case, detection) for detection in detections)
+            if fragments:
+                fragment_counts.append(fragments)
+    recall = np.mean(recalls)
+    precision = np.mean(precisions)
+    granularity = np.mean(fragment_counts)
     f1 = 2 * precision * recall / (precision + recall)
     return {
         "plagdet": f1 / np.log2(1 + granularity),
@@ -177,23 +266,37 @@ def plagdet(documents):
     }
 
 
+def flagged_by_kind(shares):
+    is_flagged = shares["share"] >= FLAGGED
+    counts = is_flagged.groupby(shares["kind"], sort=False).agg(["sum", "size"])
+    return {kind: f"{row['sum']} of {row['size']}" for kind, row in counts.iterrows()}
+
+
+def of_topics(documents_by_topic, topics):
+    for topic in topics:
+        yield from documents_by_topic[topic]
+
+
 def main(models, saved=None, only=None):
-    shares, plants, among_peers = [], {}, {}
+    rows = []
+    from_source = {}  # by finder, then by topic
+    from_classmate = {}
     for topic in gastronomy.topics(sources.fetch(("gastronomy",))["gastronomy"]):
-        for name, find in finders(models, topic.name, saved).items() if topic.name in (only or [topic.name]) else []:
-            shares += [(name, topic.name, *row) for row in whole_documents(topic.name, find)]
-            plants.setdefault(name, {})[topic.name] = list(planted(topic, find))
-            among_peers.setdefault(name, {})[topic.name] = list(planted(topic, find, is_source=False))
-    shares = pd.DataFrame(shares, columns=["finder", "topic", "kind", "document", "share"])
-    every = set(shares["topic"])
-    for title, topics in (("Every topic", every), ("Not designed on", every.difference(DESIGN_TOPICS))):
+        if only and topic.name not in only:
+            continue
+        for name, find in finders(models, topic.name, saved).items():
+            rows += [(name, topic.name, *row) for row in whole_documents(topic.name, find)]
+            from_source.setdefault(name, {})[topic.name] = list(planted(topic, find))
+            from_classmate.setdefault(name, {})[topic.name] = list(planted(topic, find, is_source=False))
+    shares = pd.DataFrame(rows, columns=["finder", "topic", "kind", "document", "share"])
+    every_topic = set(shares["topic"])
+    for title, topics in (("Every topic", every_topic), ("Not designed on", every_topic.difference(DESIGN_TOPICS))):
         table = {}
-        for name, own in shares[shares["topic"].isin(topics)].groupby("finder", sort=False):
-            flagged = (own["share"] >= FLAGGED).groupby(own["kind"], sort=False).agg(["sum", "size"])
-            table[name] = {kind: "{} of {}".format(*row) for kind, row in flagged.iterrows()}
-            table[name] |= plagdet(one for topic in topics for one in plants[name][topic])
-            from_peers = plagdet(one for topic in topics for one in among_peers[name][topic])
-            table[name]["plagdet, from a classmate"] = from_peers["plagdet"]
+        for name, finder_shares in shares[shares["topic"].isin(topics)].groupby("finder", sort=False):
+            table[name] = flagged_by_kind(finder_shares)
+            table[name] |= plagdet(of_topics(from_source[name], topics))
+            classmate_scores = plagdet(of_topics(from_classmate[name], topics))
+            table[name]["plagdet, from a classmate"] = classmate_scores["plagdet"]
         show(f"{title}: documents with a share of {FLAGGED} or more, and planted passages", table)
     return shares
 
@@ -201,4 +304,5 @@ def main(models, saved=None, only=None):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--saved", type=Path, help="a folder that keeps each topic's weights between runs")
-    main(Remembering(parmex_baselines.load("rewrite")), parser.parse_args().saved)
+    models = Remembering(parmex_baselines.load("rewrite"))
+    main(models, parser.parse_args().saved)

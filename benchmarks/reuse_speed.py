@@ -16,18 +16,31 @@ from parmex_files.documents import read_sentences
 WORDS = 1_500
 
 
-def write_class(folder, essays, sources):
+def made_up_essay(texts, rng):
     """Runs of five lines. A made-up code starts each line, so that no sentence is encoded once for two essays."""
-    documents, rng = parmex_dataset.load("documents", "train").to_pandas().query("text != ''"), random.Random(0)
-    for name, count, kinds in (("essays", essays, "kind != 'original'"), ("sources", sources, "kind != 'creative'")):
-        texts = [text.splitlines() for text in documents.query(kinds)["text"]]
-        Path(folder, name).mkdir()
-        for number in range(count):
-            paragraphs = []
-            while sum(len(paragraph.split()) for paragraph in paragraphs) < WORDS:
-                start = rng.randrange(len(lines := rng.choice(texts)))
-                paragraphs.append(" ".join(f"N{rng.randrange(999)} {line}" for line in lines[start : start + 5]))
-            Path(folder, name, f"{number}.txt").write_text("\n\n".join(paragraphs), encoding="utf-8")
+    paragraphs = []
+    words = 0
+    while words < WORDS:
+        lines = rng.choice(texts)
+        start = rng.randrange(len(lines))
+        paragraph = " ".join(f"N{rng.randrange(999)} {line}" for line in lines[start : start + 5])
+        paragraphs.append(paragraph)
+        words += len(paragraph.split())
+    return "\n\n".join(paragraphs)
+
+
+def write_essays(folder, count, documents, rng):
+    texts = [text.splitlines() for text in documents["text"]]
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"{number}.txt").write_text(made_up_essay(texts, rng), encoding="utf-8")
+
+
+def write_class(folder, essays, sources):
+    documents = parmex_dataset.load("documents", "train").to_pandas().query("text != ''")
+    rng = random.Random(0)
+    write_essays(Path(folder, "essays"), essays, documents.query("kind != 'original'"), rng)
+    write_essays(Path(folder, "sources"), sources, documents.query("kind != 'creative'"), rng)
 
 
 def peer(folder):
@@ -35,14 +48,18 @@ def peer(folder):
 
     model = SentenceTransformer(MINILM, device="cpu")
     model.encode(["hola"])
-    return seconds(model.encode, read_sentences(folder, prose=True)["sentence"].tolist())[0]
+    sentences = read_sentences(folder, prose=True)["sentence"].tolist()
+    time, _ = seconds(model.encode, sentences)
+    return time
 
 
 def ours(folder, fast):
     """Loading the models, reading the files and writing the report are timed too."""
+    essays = Path(folder, "essays")
+    sources = Path(folder, "sources")
     with tempfile.TemporaryDirectory() as out:
-        paths = Path(folder, "essays"), Path(folder, "sources")
-        return seconds(parmex_baselines.reuse, *paths, out=out, fast=fast, device="cpu")[0]
+        time, _ = seconds(parmex_baselines.reuse, essays, sources, out=out, fast=fast, device="cpu")
+    return time
 
 
 if __name__ == "__main__":
@@ -54,8 +71,8 @@ if __name__ == "__main__":
             write_class(folder, 40 * times, 10 * times)
             reference, peak = alone(peer, folder)
             print(f"{40 * times} essays, {10 * times} sources. Encoding: {reference:.0f} s, {peak:.0f} MB", flush=True)
-            for fast in (False, True)[times > 1 :]:
+            fast_settings = [True] if times > 1 else [False, True]
+            for fast in fast_settings:
                 time, peak = alone(ours, folder, fast)
-                print(
-                    f"  reuse{' --fast' * fast}: {time:.0f} s, {time / reference:.2f} times, {peak:.0f} MB", flush=True
-                )
+                command = "reuse --fast" if fast else "reuse"
+                print(f"  {command}: {time:.0f} s, {time / reference:.2f} times, {peak:.0f} MB", flush=True)

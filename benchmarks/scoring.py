@@ -16,19 +16,20 @@ from parmex_metrics.report import resampling
 from parmex_metrics.report.frames import related_groups
 
 
-def best(function, *args, **kwargs):
+def best_time(function, *args, **kwargs):
     return min(seconds(function, *args, **kwargs)[0] for _ in range(3))
 
 
-def intervals(test, random):
-    gold, (groups, _) = core.as_gold(test), related_groups(test)
-    predicted = gold.labels ^ (random.random(len(test)) < 0.03)
+def intervals(test, rng):
+    gold = core.as_gold(test)
+    groups, _ = related_groups(test)
+    predicted = gold.labels ^ (rng.random(len(test)) < 0.03)
 
     def f1(labels, predicted, axis):
         return 2 * (labels & predicted).sum(axis) / (labels.sum(axis) + predicted.sum(axis))
 
     options = {"paired": True, "vectorized": True, "n_resamples": 10_000, "method": "percentile"}
-    theirs = best(stats.bootstrap, (gold.labels, predicted), f1, **options)
+    theirs = best_time(stats.bootstrap, (gold.labels, predicted), f1, **options)
     print(f"10,000 resamples of the test split: SciPy, F1 alone over rows, {theirs:.3f} s")
     plain = core.as_gold(gold.labels)
     for what, references, units in [
@@ -36,27 +37,27 @@ def intervals(test, random):
         ("F1 alone over groups", plain, groups),
         ("all the slices over groups", gold, groups),
     ]:
-        ours = best(resampling.intervals, references, predicted, units, 10_000, 0)
+        ours = best_time(resampling.intervals, references, predicted, units, 10_000, 0)
         print(f"  parmex, {what}: {ours:.4f} s, {theirs / ours:.0f} times as fast")
 
 
 def slice_by_slice(predicted, labels, topics, levels):
     for topic in [None, *set(topics.tolist())]:
-        of_topic = topics == topic if topic else np.ones(len(labels), bool)
+        of_topic = (topics == topic) if topic else np.ones(len(labels), bool)
         for level in (None, "low", "high"):
-            rows = of_topic & ((levels == level) | (labels == 0)) if level else of_topic
+            rows = of_topic
+            if level:
+                rows = of_topic & ((levels == level) | (labels == 0))
             if labels[rows].any():
                 f1_score(labels[rows], predicted[rows])
 
 
-def metric(test, random):
-    module, rows = (
-        evaluate.load(parmex_metrics.PATH),
-        test[["label", "topic", "level"]].sample(10**6, replace=True, random_state=0),
-    )
+def metric(test, rng):
+    module = evaluate.load(parmex_metrics.PATH)
+    rows = test[["label", "topic", "level"]].sample(10**6, replace=True, random_state=0)
     labels = rows["label"].to_numpy()
-    predicted = labels ^ (random.random(len(rows)) < 0.03)
-    theirs = best(slice_by_slice, predicted, labels, rows["topic"].to_numpy(str), rows["level"].to_numpy(str))
+    predicted = labels ^ (rng.random(len(rows)) < 0.03)
+    theirs = best_time(slice_by_slice, predicted, labels, rows["topic"].to_numpy(str), rows["level"].to_numpy(str))
     print(f"A million rows: scikit-learn's f1_score on every slice {theirs:.2f} s")
     forms = {
         "a Dataset": Dataset.from_pandas(rows),
@@ -64,13 +65,14 @@ def metric(test, random):
         "a dictionary for each pair": rows.to_dict("records"),
     }
     for form, references in forms.items():
-        ours = best(module.compute, predictions=predicted, references=references)
+        ours = best_time(module.compute, predictions=predicted, references=references)
         print(f"  parmex, references as {form}: {ours:.3f} s, {theirs / ours:.1f} times as fast")
     for size in (10**5, 10**6):
         references = forms["a dictionary for each pair"][:size]
         tracemalloc.start()
         module.compute(predictions=predicted[:size], references=references)
-        print(f"  extra memory for {size:,} rows: {tracemalloc.get_traced_memory()[1] / 1e6:.1f} MB")
+        _, peak = tracemalloc.get_traced_memory()
+        print(f"  extra memory for {size:,} rows: {peak / 1e6:.1f} MB")
         tracemalloc.stop()
 
 

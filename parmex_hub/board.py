@@ -1,30 +1,39 @@
 """The standings of one config, computed afresh from its entries' predictions."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from parmex_metrics import Report, core
+from parmex_metrics import Predictions, Report, core
 from parmex_metrics.report import RESAMPLES, published, related_groups, resampling, revision
 
 from .entries import OURS, TRACKS, Entry
 
-# Our version of each of the paper's systems: whose it is and, if it is fine-tuned, the model that its recipe names.
+
+class TeamVersion(NamedTuple):
+    """Our version of one of the paper's systems."""
+
+    team: str
+    model: str = ""  # the one that its recipe names, if it is fine-tuned
+    part_of_model_id: str = ""
+
+
 VERSIONS = {
-    "beto": ("BETO baseline", "BETO", "bert-base-spanish-wwm"),
-    "tage": ("NLP-CIC-TAGE", "BERTIN", "bertin"),
-    "gan-bert": ("Thang CIC", "mBERT", "bert-base-multilingual"),
-    "uc3m": ("UC3M-DEEPNLP", "BERT-MRPC", "mrpc"),
-    "tu-par": ("Tü-Par", "", ""),
-    "abu": ("Abu", "", ""),
-    "frscic": ("FRSCIC", "", ""),
+    "beto": TeamVersion("BETO baseline", "BETO", "bert-base-spanish-wwm"),
+    "tage": TeamVersion("NLP-CIC-TAGE", "BERTIN", "bertin"),
+    "gan-bert": TeamVersion("Thang CIC", "mBERT", "bert-base-multilingual"),
+    "uc3m": TeamVersion("UC3M-DEEPNLP", "BERT-MRPC", "mrpc"),
+    "tu-par": TeamVersion("Tü-Par"),
+    "abu": TeamVersion("Abu"),
+    "frscic": TeamVersion("FRSCIC"),
 }
 
 
 @dataclass
-class Row:
+class BoardRow:
     name: str
     scores: dict[str, Any]
     entry: Entry | None = None  # a published result has none
@@ -36,19 +45,26 @@ class Row:
 
     @property
     def is_winner(self) -> bool:
-        return not self.entry and self.scores["f1"] == max(own["f1"] for own in published.scores().values())
+        if self.entry:
+            return False
+        best_f1 = max(scores["f1"] for scores in published.scores().values())
+        return self.scores["f1"] == best_f1
 
     @property
     def version_of(self) -> str:
         is_ours = self.entry and (OURS / self.entry.path).is_file()
-        return VERSIONS[self.name][0] if is_ours and self.name in VERSIONS else ""
+        if is_ours and self.name in VERSIONS:
+            return VERSIONS[self.name].team
+        return ""
 
     @property
     def stands_in_for(self) -> str:
         if not self.entry or not self.version_of:
             return ""
-        _, model, in_its_id = VERSIONS[self.name]
-        return "" if in_its_id in self.entry.model else model
+        version = VERSIONS[self.name]
+        if version.part_of_model_id in self.entry.model:
+            return ""
+        return version.model
 
 
 @dataclass
@@ -57,24 +73,39 @@ class Board:
     revision: str
     pairs: int
     topics: list[str]
-    tracks: dict[str, list[Row]] = field(default_factory=dict)
+    tracks: dict[str, list[BoardRow]] = field(default_factory=dict)
     ensemble: dict[str, float] = field(default_factory=dict)  # of the entries of the first track
 
     @property
-    def rows(self) -> list[Row]:
-        return [row for rows in self.tracks.values() for row in rows]
+    def rows(self) -> list[BoardRow]:
+        return list(chain.from_iterable(self.tracks.values()))
 
 
-def _mark_standings(rows: list[Row], answers: dict[str, core.Labels], test: pd.DataFrame) -> None:
-    best, *others = (row for row in rows if row.entry)
-    labels, (groups, _) = test["label"].to_numpy(bool), related_groups(test)
-    tests = [
-        resampling.randomisation_test(labels, answers[best.name], answers[row.name], groups, RESAMPLES, 0)
-        for row in others
+def _entry_row(entry: Entry, predictions: Predictions, config: str, test: pd.DataFrame) -> BoardRow:
+    report = Report({entry.name: predictions}, test, config=config, split="test")
+    is_right = predictions.labels == test["label"].to_numpy(bool)
+    errors = "".join(np.where(is_right, "0", "1"))
+    return BoardRow(entry.name, report.systems[entry.name], entry, errors, report.signature)
+
+
+def _rank(rows: list[BoardRow]) -> None:
+    rows.sort(key=lambda row: -row.scores["f1"])
+    for row in rows:
+        row.rank = 1 + sum(rival.scores["f1"] > row.scores["f1"] for rival in rows)
+
+
+def _mark_standings(rows: list[BoardRow], answers: dict[str, core.Labels], test: pd.DataFrame) -> None:
+    best, *rivals = [row for row in rows if row.entry]
+    labels = test["label"].to_numpy(bool)
+    groups, _ = related_groups(test)
+    p_values = [
+        resampling.randomisation_test(labels, answers[best.name], answers[rival.name], groups, RESAMPLES, 0)
+        for rival in rivals
     ]
     best.standing = "best"
-    for row, p in zip(others, resampling.holm(tests)):
-        row.standing, row.p_adjusted = "worse" if p < resampling.ALPHA else "tied", p
+    for rival, p_adjusted in zip(rivals, resampling.holm(p_values)):
+        rival.standing = "worse" if p_adjusted < resampling.ALPHA else "tied"
+        rival.p_adjusted = p_adjusted
     # The teams' predictions were never published, so no paired test is possible for them.
     lower, upper = best.scores["intervals"]["f1"]
     for row in rows:
@@ -84,22 +115,21 @@ def _mark_standings(rows: list[Row], answers: dict[str, core.Labels], test: pd.D
 
 def board(config: str, entries: list[Entry], test: pd.DataFrame) -> Board:
     labels = test["label"].to_numpy(bool)
-    result = Board(config, revision(test), len(test), sorted(set(test["topic"][labels])) if "topic" in test else [])
+    topics = sorted(set(test["topic"][labels])) if "topic" in test else []
+    result = Board(config, revision(test), len(test), topics)
     for track in TRACKS:
-        rows, answers = [], {}
-        for entry in (entry for entry in entries if entry.track == track):
-            predictions = entry.predictions(test)
-            report = Report({entry.name: predictions}, test, config=config, split="test")
-            answers[entry.name] = predictions.labels
-            errors = "".join(np.where(predictions.labels == labels, "0", "1"))
-            rows.append(Row(entry.name, report.systems[entry.name], entry, errors, report.signature))
+        rows = []
+        answers = {}
+        for entry in entries:
+            if entry.track == track:
+                predictions = entry.predictions(test)
+                rows.append(_entry_row(entry, predictions, config, test))
+                answers[entry.name] = predictions.labels
         if track == TRACKS[0] and config == "official" and result.revision == published.REVISION:
-            rows += [Row(name, scores) for name, scores in published.scores().items()]
+            rows += [BoardRow(name, scores) for name, scores in published.scores().items()]
         if track == TRACKS[0] and len(answers) > 1:
             result.ensemble = core.ensemble(labels, np.stack(list(answers.values()), axis=1))
-        rows.sort(key=lambda row: -row.scores["f1"])
-        for row in rows:
-            row.rank = 1 + sum(other.scores["f1"] > row.scores["f1"] for other in rows)
+        _rank(rows)
         if answers:
             _mark_standings(rows, answers, test)
         if rows:

@@ -35,7 +35,21 @@ def connect(needs_token: bool = True) -> HfApi:
 
 def _reason(error: HfHubHTTPError) -> str:
     reason = error.server_message or "it gave no reason."
-    return reason.replace(huggingface_hub.get_token() or "hf_", "***")[:1_000]
+    token = huggingface_hub.get_token() or "hf_"
+    return reason.replace(token, "***")[:1_000]
+
+
+def _refusal(error: HfHubHTTPError, place: object) -> str:
+    status = error.response.status_code
+    if status in REJECTED:
+        return f"The Hub rejected {place} ({status}): {_reason(error)}"
+    if status in ADVICE:
+        return ADVICE[status].format(place=place)
+    return f"The Hub answered {status} for {place}. Run the command again to go on."
+
+
+def _is_connection_failure(error: BaseException) -> bool:
+    return type(error).__module__.startswith("httpx") or isinstance(error, ConnectionError)
 
 
 @contextmanager
@@ -47,25 +61,31 @@ def explained(place: object) -> Iterator[None]:
         raise
     except Exception as error:
         causes = list(failures.causes(error))
-        if answered := next((cause for cause in causes if isinstance(cause, HfHubHTTPError)), None):
-            status = answered.response.status_code
-            if status in REJECTED:
-                raise ParmexError(f"The Hub rejected {place} ({status}): {_reason(answered)}") from None
-            advice = ADVICE.get(status, f"The Hub answered {status} for {{place}}. Run the command again to go on.")
-            raise ParmexError(advice.format(place=place)) from None
-        if any(type(cause).__module__.startswith("httpx") or isinstance(cause, ConnectionError) for cause in causes):
+        for cause in causes:
+            if isinstance(cause, HfHubHTTPError):
+                raise ParmexError(_refusal(cause, place)) from None
+        if any(_is_connection_failure(cause) for cause in causes):
             advice = failures.certificate_advice(error) or " Check the connection, and run the command again."
             raise ParmexError(f"The Hub cannot be reached ({type(error).__name__}).{advice}") from None
         raise
 
 
 def tree(api: HfApi, repository: Repository, revision: str | None = None) -> dict[str, RepoFile]:
-    found = api.list_repo_tree(repository.id, recursive=True, repo_type=repository.kind, revision=revision)
-    return {file.path: file for file in found if isinstance(file, RepoFile)}
+    listing = api.list_repo_tree(repository.id, recursive=True, repo_type=repository.kind, revision=revision)
+    return {file.path: file for file in listing if isinstance(file, RepoFile)}
 
 
 def download(api: HfApi, repository: Repository, name: str, revision: str | None) -> Path:
     return Path(api.hf_hub_download(repository.id, name, repo_type=repository.kind, revision=revision))
+
+
+def _is_ours_or_empty(api: HfApi, repository: Repository, names: set[str]) -> bool:
+    if files.INVENTORY in names or names <= {".gitattributes"}:
+        return True
+    if not names <= NEW_REPOSITORY_FILES:
+        return False
+    commits = api.list_repo_commits(repository.id, repo_type=repository.kind)
+    return len(commits) == 1
 
 
 def open_repository(api: HfApi, repository: Repository, public: bool) -> tuple[str | None, dict[str, RepoFile]]:
@@ -74,15 +94,10 @@ def open_repository(api: HfApi, repository: Repository, public: bool) -> tuple[s
     api.create_repo(repository.id, repo_type=repository.kind, private=not public, exist_ok=True, space_sdk=sdk)
     info = api.repo_info(repository.id, repo_type=repository.kind)
     present = tree(api, repository, info.sha)
-    if files.INVENTORY not in present and set(present) - {".gitattributes"}:
-        untouched = (
-            set(present) <= NEW_REPOSITORY_FILES
-            and len(api.list_repo_commits(repository.id, repo_type=repository.kind)) == 1
+    if not _is_ours_or_empty(api, repository, set(present)):
+        raise ParmexError(
+            f"{repository} holds files that parmex did not publish. Publish to another owner, or move it."
         )
-        if not untouched:
-            raise ParmexError(
-                f"{repository} holds files that parmex did not publish. Publish to another owner, or move it."
-            )
     if public and info.private:
         api.update_repo_settings(repository.id, repo_type=repository.kind, private=False)
     elif not public and not info.private:
@@ -93,12 +108,20 @@ def open_repository(api: HfApi, repository: Repository, public: bool) -> tuple[s
 def commit(api: HfApi, repository: Repository, folder: Path, head: str | None, present: dict[str, RepoFile]) -> str:
     """One commit, or none if nothing changed. It removes only files that an earlier publication added."""
     names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    published = files.INVENTORY in present
-    earlier = files.read_json(download(api, repository, files.INVENTORY, head)) if published else {}
-    operations: list[CommitOperationAdd | CommitOperationDelete] = [CommitOperationAdd(n, folder / n) for n in names]
-    operations += [CommitOperationDelete(name) for name in earlier if name in present and name not in names]
+    was_published = files.INVENTORY in present
+    earlier_inventory: dict[str, str] = {}
+    if was_published:
+        earlier_inventory = files.read_json(download(api, repository, files.INVENTORY, head))
+    operations: list[CommitOperationAdd | CommitOperationDelete] = []
+    for name in names:
+        operations.append(CommitOperationAdd(name, folder / name))
+    for name in earlier_inventory:
+        if name in present and name not in names:
+            operations.append(CommitOperationDelete(name))
     message = f"Publish with parmex {__version__}"
     result = api.create_commit(
         repository.id, operations, commit_message=message, repo_type=repository.kind, parent_commit=head
     )
-    return "unchanged" if result.oid == head else "updated" if published else "created"
+    if result.oid == head:
+        return "unchanged"
+    return "updated" if was_published else "created"

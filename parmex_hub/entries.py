@@ -5,7 +5,7 @@ import json
 import logging
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -50,7 +50,8 @@ class Entry:
     def slug(self) -> str:
         """Names that differ only in case, accents or punctuation share it."""
         letters = unicodedata.normalize("NFKD", self.name).encode("ascii", "ignore").decode().lower()
-        return re.sub(r"[^a-z0-9]+", "-", letters).strip("-") or hashlib.sha256(self.name.encode()).hexdigest()[:12]
+        slug = re.sub(r"[^a-z0-9]+", "-", letters).strip("-")
+        return slug or hashlib.sha256(self.name.encode()).hexdigest()[:12]
 
     @property
     def path(self) -> str:
@@ -60,29 +61,35 @@ class Entry:
     @property
     def models(self) -> str:
         """Without their owners."""
-        return "" if plain(self.model) == "none" else re.sub(r"[^\s/]+/", "", self.model)
+        if plain(self.model) == "none":
+            return ""
+        return re.sub(r"[^\s/]+/", "", self.model)
 
     def to_bytes(self) -> bytes:
         content = {"format_version": FORMAT_VERSION, **asdict(self)}
-        lines = (
-            f' "{key}": {json.dumps(value, ensure_ascii=False, separators=(",", ":"))}'
-            for key, value in content.items()
-        )
+        lines = []
+        for key, value in content.items():
+            compact = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+            lines.append(f' "{key}": {compact}')
         return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
     def predictions(self, test: pd.DataFrame) -> Predictions:
         """In the order of `test`, which must be the very rows that the entry was made for."""
-        if self.revision != (current := revision(test)):
+        current = revision(test)
+        if self.revision != current:
             raise ParmexError(f"It was made for revision {self.revision} of {self.config}, and this is {current}.")
-        row_of = {value: row for row, value in enumerate(self.ids)}
-        if missing := [value for value in test["id"] if value not in row_of]:
+        row_of = {pair_id: row for row, pair_id in enumerate(self.ids)}
+        missing = [pair_id for pair_id in test["id"] if pair_id not in row_of]
+        if missing:
             raise ParmexError(f"It is incomplete: it has no prediction for id {listed(missing)}.")
         if len(self.ids) != len(test):
             raise ParmexError(
                 f"It has {len(self.ids):,} predictions for {len(test):,} pairs: ids are extra or repeated."
             )
-        rows = [row_of[value] for value in test["id"]]
-        probabilities = None if self.probabilities is None else np.array(self.probabilities, float)[rows]
+        rows = [row_of[pair_id] for pair_id in test["id"]]
+        probabilities = None
+        if self.probabilities is not None:
+            probabilities = np.array(self.probabilities, float)[rows]
         return Predictions(np.array(self.labels, bool)[rows], probabilities, self.model or None)
 
 
@@ -92,27 +99,43 @@ def test_split(config: Any) -> pd.DataFrame:
     return catalog.load_pairs(config, "test")
 
 
+def _is_id(value: Any) -> bool:
+    return type(value) is int
+
+
+def _is_label(value: Any) -> bool:
+    return value in (0, 1)
+
+
+def _is_probability(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value <= 1
+
+
+def _check_list(entry: Entry, field: str, is_valid: Callable[[Any], bool]) -> None:
+    values = getattr(entry, field)
+    if not isinstance(values, list) or len(values) != len(entry.ids) or not all(map(is_valid, values)):
+        raise ParmexError(f"It is incomplete or damaged: its {field} are not one valid value for each pair.")
+
+
 def _check(entry: Entry) -> None:
     for field in ("track", "config", "revision", "parmex_version", *LONGEST):
-        value, longest = getattr(entry, field), LONGEST.get(field, 40)
+        value = getattr(entry, field)
+        longest = LONGEST.get(field, 40)
         if not isinstance(value, str) or len(value) > longest or escaping.terminal(value) != value:
             raise ParmexError(f"The {field} must be one line of at most {longest} characters.")
     if not plain(entry.name) or not entry.author.strip():
         raise ParmexError("An entry needs a name and an author.")
-    if plain(entry.name) in map(plain, published.scores()) and entry.name not in SYSTEMS:
+    published_names = [plain(name) for name in published.scores()]
+    if plain(entry.name) in published_names and entry.name not in SYSTEMS:
         raise ParmexError(f"{entry.name} is the name of a published result. Choose another.")
     if entry.track not in TRACKS:
         raise ParmexError(f"The track must be {', '.join(TRACKS)}, not {entry.track!r}.")
     if entry.url and not is_web_address(entry.url):
         raise ParmexError(f"The url must start with http:// or https://, and is {entry.url!r}.")
-    lists: list[tuple[str, Any, Any]] = [
-        ("ids", entry.ids, lambda value: type(value) is int),
-        ("labels", entry.labels, lambda value: value in (0, 1)),
-        ("probabilities", entry.probabilities, lambda value: type(value) in (int, float) and 0 <= value <= 1),
-    ]
-    for name, values, is_valid in lists[: 2 if entry.probabilities is None else 3]:
-        if not isinstance(values, list) or len(values) != len(entry.ids) or not all(map(is_valid, values)):
-            raise ParmexError(f"It is incomplete or damaged: its {name} are not one valid value for each pair.")
+    _check_list(entry, "ids", _is_id)
+    _check_list(entry, "labels", _is_label)
+    if entry.probabilities is not None:
+        _check_list(entry, "probabilities", _is_probability)
 
 
 def is_web_address(url: str) -> bool:
@@ -125,9 +148,11 @@ def read_entry(path: Path, tests: dict[str, pd.DataFrame], shown: str | None = N
         if path.stat().st_size > MAX_ENTRY_BYTES:
             raise ParmexError(f"It is over the limit of {MAX_ENTRY_BYTES // 10**6} MB.")
         content = files.read_versioned(path, FORMAT_VERSION)
-        if missing := [field.name for field in fields(Entry) if field.name not in content]:
+        field_names = [field.name for field in fields(Entry)]
+        missing = [name for name in field_names if name not in content]
+        if missing:
             raise ParmexError(f"It is incomplete: it has no {listed(missing)}.")
-        entry = Entry(**{field.name: content[field.name] for field in fields(Entry)})
+        entry = Entry(**{name: content[name] for name in field_names})
         _check(entry)
         if entry.config not in tests:
             tests[entry.config] = test_split(entry.config)
@@ -150,13 +175,18 @@ def check_name_is_free(entry: Entry) -> None:
 
 
 def read_entries(folders: Iterable[Path], tests: dict[str, pd.DataFrame]) -> list[Entry]:
-    found: dict[str, tuple[Entry, Path]] = {}
-    for path in (path for folder in folders for path in sorted(folder.rglob("[!.]*.json"))):
-        entry = read_entry(path, tests)
-        other, other_path = found.setdefault(entry.path, (entry, path))
-        if other != entry:
-            raise ParmexError(f"{other_path} and {path} are different entries with one name, {entry.name}.")
-    return [entry for _, (entry, _) in sorted(found.items())]
+    entries: dict[str, Entry] = {}
+    first_files: dict[str, Path] = {}
+    for folder in folders:
+        for file in sorted(folder.rglob("[!.]*.json")):
+            entry = read_entry(file, tests)
+            if entry.path not in entries:
+                entries[entry.path] = entry
+                first_files[entry.path] = file
+            elif entries[entry.path] != entry:
+                first_file = first_files[entry.path]
+                raise ParmexError(f"{first_file} and {file} are different entries with one name, {entry.name}.")
+    return [entries[path] for path in sorted(entries)]
 
 
 def entry_folders(entries: files.StrPath | None) -> list[Path]:
@@ -166,14 +196,19 @@ def entry_folders(entries: files.StrPath | None) -> list[Path]:
     return [OURS, Path(entries or DEFAULT_FOLDER)]
 
 
+def _as_one_line(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
 def make_entry(file: files.StrPath, config: str, columns: Mapping[str, Any] | None, track: str, **about: str) -> Entry:
     test = test_split(config)
     answers, notes = read_predictions(file, test, Path(file).name, columns)
-    if answers.labels is None:
+    labels = answers.labels
+    if labels is None:
         notes.append("Its probabilities were cut at 0.5.")
-    labels = answers.probabilities >= 0.5 if answers.labels is None else answers.labels
+        labels = answers.probabilities >= 0.5
     entry = Entry(
-        **{field: unicodedata.normalize("NFC", " ".join(value.split())) for field, value in about.items()},
+        **{field: _as_one_line(text) for field, text in about.items()},
         track=track,
         config=config,
         revision=revision(test),

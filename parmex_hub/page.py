@@ -3,7 +3,7 @@
 import json
 import math
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from parmex_metrics import __version__
 from parmex_metrics.support import files
 
 from . import repositories
-from .board import Board, board
+from .board import Board, BoardRow, board
 from .entries import entry_folders, is_web_address, read_entries
 
 ASSETS = Path(__file__).parent / "data" / "page"
@@ -35,29 +35,46 @@ build`, except those marked as published. The page says how to submit.
 """
 
 
-def _records(boards: Sequence[Board]) -> Iterator[dict[str, Any]]:
-    for own in boards:
-        for track, rows in own.tracks.items():
-            for row in rows:
-                record = {"config": own.config, "track": track, "rank": row.rank, "system": row.name}
-                record |= {"source": "entry" if row.entry else "published"}
-                record |= {name: getattr(row.entry, name, None) for name in ("author", "model", "description", "url")}
-                record |= {"stands_in_for": row.stands_in_for or None}
-                lower, upper = row.scores.get("intervals", {}).get("f1", (None, None))
-                record |= {"f1": row.scores["f1"], "f1_lower": lower, "f1_upper": upper}
-                record |= {"against_best": row.standing, "p_adjusted": row.p_adjusted, "signature": row.signature}
-                yield record | {name: value for name, value in row.scores.items() if name != "intervals"}
+def _record(config: str, track: str, row: BoardRow) -> dict[str, Any]:
+    record: dict[str, Any] = {"config": config, "track": track, "rank": row.rank, "system": row.name}
+    record["source"] = "entry" if row.entry else "published"
+    for field in ("author", "model", "description", "url"):
+        record[field] = getattr(row.entry, field, None)
+    record["stands_in_for"] = row.stands_in_for or None
+    scores = dict(row.scores)
+    intervals = scores.pop("intervals", {})
+    record["f1"] = scores["f1"]
+    record["f1_lower"], record["f1_upper"] = intervals.get("f1", (None, None))
+    record["against_best"] = row.standing
+    record["p_adjusted"] = row.p_adjusted
+    record["signature"] = row.signature
+    return record | scores
 
 
-def _axis_start(own: Board) -> float:
-    lowest = min(row.scores.get("intervals", {}).get("f1", [row.scores["f1"]])[0] for row in own.rows)
+def _write_results(root: Path, boards: Sequence[Board]) -> None:
+    records = []
+    for standings in boards:
+        for track, rows in standings.tracks.items():
+            records += [_record(standings.config, track, row) for row in rows]
+    files.write_json(root / "results.json", records)
+    write_table(pd.DataFrame(records), root / "results.csv")
+    mark_as_utf8(root / "results.csv")
+
+
+def _lowest_f1(row: BoardRow) -> float:
+    intervals = row.scores.get("intervals", {})
+    if "f1" not in intervals:
+        return row.scores["f1"]
+    lower, _ = intervals["f1"]
+    return lower
+
+
+def _axis_start(standings: Board) -> float:
+    lowest = min(_lowest_f1(row) for row in standings.rows)
     return min(0.9, math.floor(lowest * 10) / 10)
 
 
-def write_space(root: Path, folders: Sequence[Path], owner: str) -> None:
-    tests: dict[str, pd.DataFrame] = {}
-    entries = read_entries(folders, tests)
-    boards = [board(name, [e for e in entries if e.config == name], tests[name]) for name in CONFIGS if name in tests]
+def _write_pages(root: Path, boards: Sequence[Board], owner: str) -> None:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS),
         autoescape=True,
@@ -67,20 +84,30 @@ def write_space(root: Path, folders: Sequence[Path], owner: str) -> None:
     )
     environment.tests["web_address"] = is_web_address
     texts = json.loads((ASSETS / "texts.json").read_bytes())
+    template = environment.get_template("page.html")
+    facts = {"boards": boards, "owner": owner, "version": __version__, "axis_start": _axis_start}
     for language, name in PAGES.items():
-        facts = {"boards": boards, "owner": owner, "version": __version__, "axis_start": _axis_start}
-        html = environment.get_template("page.html").render(language=language, t=texts[language], **facts)
+        html = template.render(language=language, t=texts[language], **facts)
         (root / name).write_text(html, encoding="utf-8")
     for asset in ("style.css", "page.js"):
         shutil.copyfile(ASSETS / asset, root / asset)
-    records = list(_records(boards))
-    files.write_json(root / "results.json", records)
-    write_table(pd.DataFrame(records), root / "results.csv")
-    mark_as_utf8(root / "results.csv")
+
+
+def write_space(root: Path, folders: Sequence[Path], owner: str) -> None:
+    tests: dict[str, pd.DataFrame] = {}
+    entries = read_entries(folders, tests)
+    boards = []
+    for config in CONFIGS:
+        if config in tests:
+            config_entries = [entry for entry in entries if entry.config == config]
+            boards.append(board(config, config_entries, tests[config]))
+    _write_pages(root, boards, owner)
+    _write_results(root, boards)
     (root / "README.md").write_text(CARD, encoding="utf-8")
     for entry in entries:
-        (root / "entries" / entry.path).parent.mkdir(parents=True, exist_ok=True)
-        (root / "entries" / entry.path).write_bytes(entry.to_bytes())
+        path = root / "entries" / entry.path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(entry.to_bytes())
 
 
 def build_leaderboard(out: files.StrPath, *, entries: files.StrPath | None = None, to: str = "ORG") -> Path:

@@ -28,17 +28,22 @@ Writers = dict[Repository, Callable[[Path], None]]
 
 def _writers(owner: str, models: Sequence[files.StrPath], folders: list[Path]) -> Writers:
     dataset = Repository("dataset", owner, repositories.DATASET)
+    metric = Repository("space", owner, repositories.METRIC)
+    leaderboard = Repository("space", owner, repositories.LEADERBOARD)
     writers: Writers = {
         dataset: partial(write_repository, name=dataset.id),
-        Repository("space", owner, repositories.METRIC): partial(repositories.write_metric, owner=owner),
+        metric: partial(repositories.write_metric, owner=owner),
     }
-    leaderboard = Repository("space", owner, repositories.LEADERBOARD)
-    for folder in map(repositories.model_folder, models):
+    taken_names = {dataset.name, metric.name, leaderboard.name}
+    for model in models:
+        folder = repositories.model_folder(model)
         repository = Repository("model", owner, repositories.model_name(folder))
-        if repository.name in [other.name for other in (*writers, leaderboard)]:
+        if repository.name in taken_names:
             raise ParmexError(f"Two repositories would be called {repository.id}. Rename the folder {folder}.")
+        taken_names.add(repository.name)
         writers[repository] = partial(repositories.write_model, folder=folder, repository=repository)
-    return writers | {leaderboard: partial(page.write_space, folders=folders, owner=owner)}
+    writers[leaderboard] = partial(page.write_space, folders=folders, owner=owner)
+    return writers
 
 
 def _write(root: Path, writers: Writers) -> None:
@@ -47,7 +52,9 @@ def _write(root: Path, writers: Writers) -> None:
             write(folder)
 
 
-def _merged_entries(api: HfApi, space: Repository, head: str | None, names: list[str], built: Path, into: Path) -> None:
+def _fetch_merged_entries(
+    api: HfApi, space: Repository, head: str | None, names: list[str], built: Path, into: Path
+) -> None:
     """Fetch the entries that reached the Space by pull request or from another maintainer."""
     for name in names:
         remote = client.download(api, space, name, head)
@@ -91,17 +98,22 @@ def publish(
         with files.atomic_folder(dry_run) as root:
             _write(root, writers)
         return {str(repository): f"written to {Path(dry_run, repository.name)}" for repository in writers}
-    api, states = client.connect(), {}
+    api = client.connect()
+    states = {}
     with tempfile.TemporaryDirectory() as scratch:
-        root, merged = Path(scratch, "repositories"), Path(scratch, "merged")
+        root = Path(scratch, "repositories")
+        merged = Path(scratch, "merged")
         _write(root, writers)  # all of them first, so that a fault is found before anything is sent
         for repository in writers:
+            built = root / repository.name
             with client.explained(repository):
                 head, present = client.open_repository(api, repository, public)
                 if repository.name == repositories.LEADERBOARD:
-                    _merged_entries(api, repository, head, entry_files(present), root / repository.name, merged)
+                    _fetch_merged_entries(api, repository, head, entry_files(present), built, merged)
                     if merged.exists():
-                        _write(root, {repository: partial(page.write_space, folders=[*folders, merged], owner=to)})
-                states[str(repository)] = client.commit(api, repository, root / repository.name, head, present)
-            logger.info(f"{repository}: {states[str(repository)]}")
+                        write_with_merged = partial(page.write_space, folders=[*folders, merged], owner=to)
+                        _write(root, {repository: write_with_merged})
+                state = client.commit(api, repository, built, head, present)
+            states[str(repository)] = state
+            logger.info(f"{repository}: {state}")
     return states

@@ -45,14 +45,17 @@ def write_metric(root: Path, owner: str) -> None:
     source = Path(parmex_metrics.PATH)
     for name in ("parmex_metrics.py", "core.py"):
         shutil.copyfile(source / name, root / name)
-    card = (source / "README.md").read_text(encoding="utf-8").replace('"metrics/parmex_metrics"', f'"{owner}/{METRIC}"')
+    card = (source / "README.md").read_text(encoding="utf-8")
+    card = card.replace('"metrics/parmex_metrics"', f'"{owner}/{METRIC}"')
     (root / "README.md").write_text(card, encoding="utf-8")
     (root / "index.html").write_text(METRIC_PAGE.format(owner=owner), encoding="utf-8")
     (root / "requirements.txt").write_text("evaluate>=0.4.6\ndatasets>=4\nnumpy\n", encoding="utf-8")
 
 
 def model_folder(model: files.StrPath) -> Path:
-    folder = registry.SHIPPED.get(model, Path(model)) if isinstance(model, str) else Path(model)
+    folder = Path(model)
+    if isinstance(model, str):
+        folder = registry.SHIPPED.get(model, folder)
     if not (folder / MANIFEST).is_file():
         raise ParmexError(f"{model} is not a saved system: it has no {MANIFEST}. Make one with `parmex train`.")
     return folder
@@ -60,7 +63,8 @@ def model_folder(model: files.StrPath) -> Path:
 
 def model_name(folder: Path) -> str:
     name = re.sub(r"[^A-Za-z0-9]+", "-", folder.resolve().name).strip("-") or "system"
-    return f"parmex-{name.removeprefix('parmex-')[:80]}"
+    name = name.removeprefix("parmex-")
+    return f"parmex-{name[:80]}"
 
 
 def write_model(root: Path, folder: Path, repository: Repository) -> None:
@@ -69,8 +73,9 @@ def write_model(root: Path, folder: Path, repository: Repository) -> None:
     files.verify_folder(folder)  # or a damaged file would be published under a fresh hash
     inventory = folder / files.INVENTORY
     for path in sorted(folder.iterdir()):
-        ours = not inventory.exists() or path.name in files.read_json(inventory)
-        if ours and path.suffix in (".json", ".safetensors") and path != inventory:
+        is_ours = not inventory.exists() or path.name in files.read_json(inventory)
+        if is_ours and path.suffix in (".json", ".safetensors") and path != inventory:
             shutil.copyfile(path, root / path.name)
     about = registry.system_class(manifest["system"]).about
-    model_card(about, manifest, repository.id, f"{repository.owner}/{DATASET}").save(root / "README.md")
+    card = model_card(about, manifest, repository.id, f"{repository.owner}/{DATASET}")
+    card.save(root / "README.md")

@@ -18,8 +18,9 @@ from . import entries
 
 
 def _is_stored(given: StrPath) -> bool:
-    ours = {*SYSTEMS, *(path.stem for path in entries.OURS.glob("*/*.json"))}
-    return isinstance(given, str) and given in ours and not Path(given).is_file()
+    entry_names = {path.stem for path in entries.OURS.glob("*/*.json")}
+    is_our_name = isinstance(given, str) and (given in SYSTEMS or given in entry_names)
+    return is_our_name and not Path(given).is_file()
 
 
 def _stored(name: str, options: dict[str, Any]) -> Predictions:
@@ -27,13 +28,14 @@ def _stored(name: str, options: dict[str, Any]) -> Predictions:
         raise ParmexError(
             f"{name} is not a file, and parmex stores predictions for test splits only. Make them with parmex predict."
         )
-    config, tests = catalog.name_of(options.get("config") or "official"), dict[str, pd.DataFrame]()
+    config = catalog.name_of(options.get("config") or "official")
     paths = {path.stem: path for path in sorted(entries.OURS.glob("*/*.json")) if path.parent.name == config}
     if name not in paths:
-        raise ParmexError(
-            f"{name} is not a file, nor among the predictions stored for {config}: {', '.join(paths) or 'none'}."
-        )
-    return entries.read_entry(paths[name], tests).predictions(tests[config])
+        stored_names = ", ".join(paths) or "none"
+        raise ParmexError(f"{name} is not a file, nor among the predictions stored for {config}: {stored_names}.")
+    tests: dict[str, pd.DataFrame] = {}
+    entry = entries.read_entry(paths[name], tests)
+    return entry.predictions(tests[config])
 
 
 def score(files: Sequence[StrPath] | StrPath, **options: Any) -> Report:
@@ -51,17 +53,23 @@ def score(files: Sequence[StrPath] | StrPath, **options: Any) -> Report:
         ParmexError: A file cannot be read, or that system has no stored predictions for this config and split.
     """
     given = [files] if isinstance(files, (str, os.PathLike)) else list(files)
-    tests = dict[str, pd.DataFrame]()
-    downloaded = {own: entries.read_entry(Path(own), tests) for own in given if entries.is_entry(Path(own))}
+    tests: dict[str, pd.DataFrame] = {}
+    downloaded = {}
+    for file in given:
+        if entries.is_entry(Path(file)):
+            downloaded[file] = entries.read_entry(Path(file), tests)
     for path, entry in downloaded.items():
         options["config"] = options.get("config") or entry.config
         is_its_split = catalog.name_of(options["config"]) == entry.config and options.get("split") in (None, "test")
         if options.get("gold") or not is_its_split:
             raise ParmexError(f"{path} is an entry for the test split of {entry.config}, and is scored only there.")
-
-    def answers(own: StrPath) -> StrPath | Predictions:
-        if own in downloaded:
-            return downloaded[own].predictions(tests[downloaded[own].config])
-        return _stored(str(own), options) if _is_stored(own) else own
-
-    return parmex_dataset.score(dict(zip(distinct_names(given), map(answers, given))), **options)
+    answers: dict[str, StrPath | Predictions] = {}
+    for name, file in zip(distinct_names(given), given):
+        if file in downloaded:
+            entry = downloaded[file]
+            answers[name] = entry.predictions(tests[entry.config])
+        elif _is_stored(file):
+            answers[name] = _stored(str(file), options)
+        else:
+            answers[name] = file
+    return parmex_dataset.score(answers, **options)

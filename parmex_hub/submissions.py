@@ -5,14 +5,15 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
-from huggingface_hub import CommitOperationAdd
+from huggingface_hub import CommitOperationAdd, HfApi
+from huggingface_hub.hf_api import RepoFile
 
 from parmex_files.tables import listed
 from parmex_metrics import ParmexError, Report, core
 from parmex_metrics.support import files
 
 from . import client
-from .entries import MAX_ENTRY_BYTES, OURS, check_name_is_free, make_entry, read_entry, test_split
+from .entries import MAX_ENTRY_BYTES, OURS, Entry, check_name_is_free, make_entry, read_entry, test_split
 from .repositories import LEADERBOARD, Repository, check_owner
 
 
@@ -82,6 +83,33 @@ def submit_entry(
     return str(opened.pr_url)
 
 
+def _commit_ids(api: HfApi, space: Repository, revision: str) -> list[str]:
+    """The newest first."""
+    commits = api.list_repo_commits(space.id, repo_type="space", revision=revision)
+    return [commit.commit_id for commit in commits]
+
+
+def _branching_point(main: list[str], branch: list[str]) -> str:
+    for commit in branch:
+        if commit in main:
+            return commit
+    return main[0]
+
+
+def _changed_files(before: dict[str, RepoFile], after: dict[str, RepoFile]) -> list[str]:
+    old_blobs = {name: file.blob_id for name, file in before.items()}
+    new_blobs = {name: file.blob_id for name, file in after.items()}
+    names = sorted(before.keys() | after.keys())
+    return [name for name in names if old_blobs.get(name) != new_blobs.get(name)]
+
+
+def _report(entry: Entry, test: pd.DataFrame, commit: str, owner: str) -> Report:
+    claims = f"{entry.name}, by {entry.author}, declares the track '{entry.track}'. {entry.description} {entry.url}"
+    next_step = f"Commit {commit} is sound. Merge it on the Hub, then run `parmex publish --to {owner}`."
+    notes = [claims.strip(), next_step]
+    return Report({entry.name: entry.predictions(test)}, test, config=entry.config, split="test", notes=notes)
+
+
 def check_submission(number: int, *, to: str) -> list[Report]:
     """Check a pull request, and score its entries from their predictions.
 
@@ -95,38 +123,30 @@ def check_submission(number: int, *, to: str) -> list[Report]:
     Raises:
         ParmexError: It does anything but add valid entries, or the Hub refuses or cannot be reached.
     """
-    space, api, reports = _space(to), client.connect(needs_token=False), []
+    space = _space(to)
+    api = client.connect(needs_token=False)
+    reports = []
     tests: dict[str, pd.DataFrame] = {}
     with client.explained(f"pull request {number} of {space}"):
-        main, branch = (
-            [commit.commit_id for commit in api.list_repo_commits(space.id, repo_type="space", revision=revision)]
-            for revision in ("main", f"refs/pr/{number}")
-        )
-        base = next((commit for commit in branch if commit in main), main[0])
-        before, after, current = (client.tree(api, space, revision) for revision in (base, branch[0], main[0]))
-        blobs = [{name: file.blob_id for name, file in side.items()} for side in (before, after)]
-        changed = sorted(name for name in before.keys() | after.keys() if blobs[0].get(name) != blobs[1].get(name))
+        main = _commit_ids(api, space, "main")
+        branch = _commit_ids(api, space, f"refs/pr/{number}")
+        head = branch[0]
+        before = client.tree(api, space, _branching_point(main, branch))
+        after = client.tree(api, space, head)
+        current = client.tree(api, space, main[0])
+        changed = _changed_files(before, after)
         added = [name for name in entry_files(changed) if name not in before and name not in current]
         if not changed or added != changed:
-            others = listed([name for name in changed if name not in added]) or "nothing"
-            raise ParmexError(f"Pull request {number} may only add new entries, and it changes {others}.")
+            forbidden = listed([name for name in changed if name not in added]) or "nothing"
+            raise ParmexError(f"Pull request {number} may only add new entries, and it changes {forbidden}.")
         for name in added:
             if after[name].size > MAX_ENTRY_BYTES:
                 raise ParmexError(
                     f"The entry {name} is refused. It is over the limit of {MAX_ENTRY_BYTES // 10**6} MB."
                 )
-            entry = read_entry(client.download(api, space, name, branch[0]), tests, name)
+            file = client.download(api, space, name, head)
+            entry = read_entry(file, tests, name)
             if name != f"entries/{entry.path}" or (OURS / entry.path).exists():
                 raise ParmexError(f"The entry {name} is refused. Its name, {entry.name}, is taken or not its file's.")
-            claims = (
-                f"{entry.name}, by {entry.author}, declares the track '{entry.track}'. {entry.description} {entry.url}"
-            )
-            notes = [
-                claims.strip(),
-                f"Commit {branch[0]} is sound. Merge it on the Hub, then run `parmex publish --to {to}`.",
-            ]
-            test = tests[entry.config]
-            reports.append(
-                Report({entry.name: entry.predictions(test)}, test, config=entry.config, split="test", notes=notes)
-            )
+            reports.append(_report(entry, tests[entry.config], head, to))
     return reports

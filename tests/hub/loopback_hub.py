@@ -15,7 +15,7 @@ def blob_id(data):
 
 
 @dataclass
-class Repository:
+class StoredRepository:
     private: bool
     commits: dict = field(default_factory=dict)  # id: files
     branches: dict = field(default_factory=lambda: {"main": []})  # name: ids, the newest first
@@ -36,19 +36,19 @@ class Repository:
 
 class Hub(ThreadingHTTPServer):
     def __init__(self, token):
-        super().__init__(("127.0.0.1", 0), Handler)
+        super().__init__(("127.0.0.1", 0), HubHandler)
         self.token, self.repositories, self.url = token, {}, f"http://127.0.0.1:{self.server_port}"
         self.failure = None  # a pattern of paths, and the status to answer them with
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def create(self, name, private):
-        repository = self.repositories[name] = Repository(private)
+        repository = self.repositories[name] = StoredRepository(private)
         starter = {"README.md": b"new", "index.html": b"new", "style.css": b"new"} if name.startswith("spaces") else {}
         repository.commit("main", {".gitattributes": b"", **starter})
         return repository
 
 
-class Handler(BaseHTTPRequestHandler):
+class HubHandler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
