@@ -12,7 +12,7 @@ from parmex_files import text
 
 from . import benchmark, construction
 from .benchmark import CONFIGS
-from .construction.pairing import Row
+from .construction.pairing import CorpusRow
 
 __all__ = ["CACHE_NAME", "Parmex"]
 
@@ -23,9 +23,14 @@ RULES = (benchmark, construction, text)  # the subpackages whose code decides th
 @cache
 def _fingerprint() -> str:
     """A hash of the sources and the rules. Without it, `datasets` would serve an outdated cache."""
-    code = [path for package in RULES for path in sorted(Path(package.__path__[0]).glob("*.py"))]
-    data = sorted(path for path in benchmark.DATA.rglob("*") if path.is_file())
-    return hashlib.sha256(b"".join(path.read_bytes() for path in code + data)).hexdigest()[:16]
+    paths: list[Path] = []
+    for package in RULES:
+        paths += sorted(Path(package.__path__[0]).glob("*.py"))
+    paths += sorted(path for path in benchmark.DATA.rglob("*") if path.is_file())
+    digest = hashlib.sha256()
+    for path in paths:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
 
 
 class Parmex(datasets.GeneratorBasedBuilder):
@@ -54,5 +59,5 @@ class Parmex(datasets.GeneratorBasedBuilder):
         splits = config.make(benchmark.fetch(config.sources, dl_manager))
         return [datasets.SplitGenerator(name=name, gen_kwargs={"rows": rows}) for name, rows in splits.items()]
 
-    def _generate_examples(self, rows: list[Row]) -> Iterator[tuple[int, Row]]:
+    def _generate_examples(self, rows: list[CorpusRow]) -> Iterator[tuple[int, CorpusRow]]:
         yield from enumerate(rows)

@@ -15,7 +15,8 @@ from .leak_free import leak_free
 from .sources import DATA, Files
 
 SAMPLE_DOCUMENTS = DATA / "sample"
-TEXT, NUMBER = Value("string"), Value("int64")
+TEXT = Value("string")
+NUMBER = Value("int64")
 PAIR_FEATURES = Features(
     id=NUMBER,
     sentence1=TEXT,
@@ -36,6 +37,14 @@ class Config:
     is_parmex: bool = True  # rather than another corpus, kept here to measure on
 
 
+def _leak_free(sources: dict[str, Files]) -> Splits:
+    return leak_free(gastronomy.topics(sources["gastronomy"]))
+
+
+def _constructed(sources: dict[str, Files]) -> Splits:
+    return pair_up(gastronomy.topics(sources["gastronomy"]), Rule())
+
+
 def _sample(_: dict[str, Files]) -> Splits:
     return pair_up(read_collection(SAMPLE_DOCUMENTS).topics, Rule(shares=(3, 1, 2), negatives=2))
 
@@ -47,7 +56,14 @@ def _challenge(_: dict[str, Files]) -> Splits:
     rows = []
     for number, record in enumerate(records, 1):
         label = LABEL_NAMES.index(record["label"])
-        of_topic = lines.setdefault(record["topic"], {})
+        if not label:
+            level = "none"
+        elif record["base"] == "near_copy":
+            level = "low"
+        else:
+            level = "high"
+        topic_lines = lines.setdefault(record["topic"], {})
+        line = topic_lines.setdefault(record["sentence1"], len(topic_lines) + 1)
         rows.append(
             {
                 "id": number,
@@ -55,8 +71,8 @@ def _challenge(_: dict[str, Files]) -> Splits:
                 "sentence2": record["sentence2"],
                 "label": label,
                 "topic": record["topic"],
-                "level": "none" if not label else "low" if record["base"] == "near_copy" else "high",
-                "original_line": of_topic.setdefault(record["sentence1"], len(of_topic) + 1),
+                "level": level,
+                "original_line": line,
                 "kind": f"{record['base']}/{record['kind']}",
             }
         )
@@ -64,14 +80,17 @@ def _challenge(_: dict[str, Files]) -> Splits:
 
 
 def _documents(sources: dict[str, Files]) -> Splits:
-    found = gastronomy.documents(sources["gastronomy"])
-    return {"train": [{"name": d.name, "topic": d.topic, "kind": d.kind, "text": "\n".join(d.lines)} for d in found]}
+    rows = []
+    for document in gastronomy.documents(sources["gastronomy"]):
+        text = "\n".join(document.lines)
+        rows.append({"name": document.name, "topic": document.topic, "kind": document.kind, "text": text})
+    return {"train": rows}
 
 
 CONFIGS = {
     "official": Config(("release", "gastronomy"), release.official),
-    "leak_free": Config(("gastronomy",), lambda sources: leak_free(gastronomy.topics(sources["gastronomy"]))),
-    "constructed": Config(("gastronomy",), lambda sources: pair_up(gastronomy.topics(sources["gastronomy"]), Rule())),
+    "leak_free": Config(("gastronomy",), _leak_free),
+    "constructed": Config(("gastronomy",), _constructed),
     "corrected": Config(
         ("release", "gastronomy"),
         release.corrected,

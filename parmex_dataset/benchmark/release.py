@@ -7,7 +7,7 @@ from typing import Any
 
 from parmex_files.text import normalise
 
-from ..construction.pairing import Row, Splits
+from ..construction.pairing import CorpusRow, Splits
 from . import gastronomy
 from .sources import Files
 
@@ -28,44 +28,72 @@ def _records(data: bytes) -> list[dict[str, str]]:
     return list(csv.DictReader(io.StringIO(data.decode("utf-8"), newline="")))
 
 
-def _rows(records: Iterable[dict[str, Any]], documents: list[gastronomy.CorpusDocument]) -> list[Row]:
-    origins = {
-        _key(line): (document.topic, number)
-        for document in documents
-        if document.kind == "original"
-        for number, line in enumerate(document.lines, 1)
-    }
-    low = {_key(line) for document in documents if document.kind == "low" for line in document.lines}
+def _rows(records: Iterable[dict[str, Any]], documents: list[gastronomy.CorpusDocument]) -> list[CorpusRow]:
+    origins = {}
+    low_level_lines: set[str] = set()
+    for document in documents:
+        if document.kind == "original":
+            for number, line in enumerate(document.lines, 1):
+                origins[_key(line)] = (document.topic, number)
+        elif document.kind == "low":
+            low_level_lines.update(_key(line) for line in document.lines)
     rows = []
     for record in records:
-        topic, line = origins[_key(record["Text1"])]
+        topic, original_line = origins[_key(record["Text1"])]
         label = int(record["Label"])
-        level = "none" if not label else "low" if _key(record["Text2"]) in low else "high"
-        pair = {"id": int(record["id"]), "sentence1": record["Text1"], "sentence2": record["Text2"]}
-        rows.append(pair | {"label": label, "topic": topic, "level": level, "original_line": line})
+        if not label:
+            level = "none"
+        elif _key(record["Text2"]) in low_level_lines:
+            level = "low"
+        else:
+            level = "high"
+        rows.append(
+            {
+                "id": int(record["id"]),
+                "sentence1": record["Text1"],
+                "sentence2": record["Text2"],
+                "label": label,
+                "topic": topic,
+                "level": level,
+                "original_line": original_line,
+            }
+        )
     return rows
 
 
+def _test_records(release: Files, corpus: Files) -> list[dict[str, Any]]:
+    paraphrases = set()
+    for record in _records(corpus[TEST_PARAPHRASES]):
+        paraphrases.add((_key(record["Oración 1"]), _key(record["Oración 2"])))
+    labelled = []
+    for record in _records(release["new_parmex_test.csv"]):
+        pair = (_key(record["Text1"]), _key(record["Text2"]))
+        labelled.append({**record, "Label": pair in paraphrases})
+    return labelled
+
+
 def official(sources: dict[str, Files]) -> Splits:
-    release, corpus = sources["release"], sources["gastronomy"]
-    paraphrases = {(_key(r["Oración 1"]), _key(r["Oración 2"])) for r in _records(corpus[TEST_PARAPHRASES])}
-    records: dict[str, list[Any]] = {
-        "train": _records(release["new_parmex_train.csv"]),
-        "validation": [r for r in _records(release["new_parmex_val.csv"]) if int(r["id"]) not in UNUSED_VALIDATION_IDS],
-        "test": [
-            {**record, "Label": (_key(record["Text1"]), _key(record["Text2"])) in paraphrases}
-            for record in _records(release["new_parmex_test.csv"])
-        ],
-    }
+    release = sources["release"]
+    corpus = sources["gastronomy"]
+    train = _records(release["new_parmex_train.csv"])
+    validation = _records(release["new_parmex_val.csv"])
+    validation = [record for record in validation if int(record["id"]) not in UNUSED_VALIDATION_IDS]
+    test = _test_records(release, corpus)
     documents = gastronomy.documents(corpus)
-    return {split: _rows(split_records, documents) for split, split_records in records.items()}
+    return {
+        "train": _rows(train, documents),
+        "validation": _rows(validation, documents),
+        "test": _rows(test, documents),
+    }
 
 
 def first_release(sources: dict[str, Files]) -> Splits:
     """The withdrawn training set, with the official validation and test."""
     records = _records(sources["first_release"]["parmex_train.csv"])
     numbered = ({**record, "id": number} for number, record in enumerate(records, 1))
-    return official(sources) | {"train": _rows(numbered, gastronomy.documents(sources["gastronomy"]))}
+    splits = official(sources)
+    splits["train"] = _rows(numbered, gastronomy.documents(sources["gastronomy"]))
+    return splits
 
 
 def corrected(sources: dict[str, Files]) -> Splits:

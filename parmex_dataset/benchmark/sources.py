@@ -39,7 +39,8 @@ def url(source: str, mirror: str | None = None) -> str:
 
 
 def local_folder() -> Path | None:
-    return Path(os.environ["PARMEX_SOURCE"]).expanduser() if os.environ.get("PARMEX_SOURCE") else None
+    folder = os.environ.get("PARMEX_SOURCE")
+    return Path(folder).expanduser() if folder else None
 
 
 def download_config() -> DownloadConfig:
@@ -50,7 +51,8 @@ def download_config() -> DownloadConfig:
 
 
 def fetch(sources: tuple[str, ...], manager: DownloadManager | None = None) -> dict[str, Files]:
-    if root := local_folder():
+    root = local_folder()
+    if root:
         return {source: _from_folder(source, root, sources) for source in sources}
     manager = manager or DownloadManager(download_config=download_config())
     return {source: _from_download(source, manager, sources) for source in sources}

@@ -3,21 +3,27 @@
 import csv
 import io
 
-from ..construction.pairing import Splits
+from ..construction.pairing import CorpusRow, Splits
 from .sources import Files
 
 FILES = {"train": "train", "validation": "dev", "test": "test"}
-PARAPHRASE_FROM, OTHER_UP_TO = 4.0, 3.0  # of 5. Between them, people disagree on whether the meaning is the same
+# Scores out of 5. Between these two, people disagree on whether the meaning is the same.
+PARAPHRASE_FROM = 4.0
+OTHER_UP_TO = 3.0
+
+
+def _rows(data: bytes) -> list[CorpusRow]:
+    records = csv.reader(io.StringIO(data.decode(), newline=""))
+    rows = []
+    for number, (first, second, written_score) in enumerate(records, 1):
+        score = float(written_score)
+        if OTHER_UP_TO < score < PARAPHRASE_FROM:
+            continue
+        label = int(score >= PARAPHRASE_FROM)
+        rows.append({"id": number, "sentence1": first, "sentence2": second, "label": label, "similarity": score})
+    return rows
 
 
 def splits(sources: dict[str, Files]) -> Splits:
-    found: Splits = {}
-    for split, name in FILES.items():
-        text = sources["stsb"][f"data/stsb-es-{name}.csv"].decode()
-        found[split] = [
-            {"id": number, "sentence1": first, "sentence2": second, "label": int(score >= PARAPHRASE_FROM)}
-            | {"similarity": score}
-            for number, (first, second, written) in enumerate(csv.reader(io.StringIO(text, newline="")), 1)
-            if not OTHER_UP_TO < (score := float(written)) < PARAPHRASE_FROM
-        ]
-    return found
+    files = sources["stsb"]
+    return {split: _rows(files[f"data/stsb-es-{name}.csv"]) for split, name in FILES.items()}

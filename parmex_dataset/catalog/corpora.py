@@ -28,9 +28,9 @@ def _prepared(config: str) -> datasets.DatasetDict:
     with naming_full_disk(datasets.config.HF_DATASETS_CACHE):
         builder.download_and_prepare(download_config=benchmark.download_config())
     splits = builder.as_dataset()
-    if {name: len(rows) for name, rows in splits.items()} != {
-        n: s.num_examples for n, s in builder.info.splits.items()
-    }:
+    sizes = {name: len(rows) for name, rows in splits.items()}
+    recorded_sizes = {name: split.num_examples for name, split in builder.info.splits.items()}
+    if sizes != recorded_sizes:
         raise ValueError(f"The cache of {config} has lost rows.")
     return splits
 
@@ -75,9 +75,11 @@ def load(config: StrPath = "official", split: str | None = None) -> Any:
         splits = hub_datasets.read(str(config))
     else:
         raise ParmexError(f"{os.fspath(config)!r} is neither a corpus folder nor a config: {', '.join(CONFIGS)}.")
-    if split is not None and split not in splits:
+    if split is None:
+        return splits
+    if split not in splits:
         raise ParmexError(f"{config} has no split {split!r}. It has: {', '.join(splits)}.")
-    return splits if split is None else splits[split]
+    return splits[split]
 
 
 def _as_pairs(config: StrPath, dataset: datasets.Dataset) -> pd.DataFrame:
@@ -95,7 +97,9 @@ def load_splits(config: StrPath) -> dict[str, pd.DataFrame]:
 
 
 def caveats(config: StrPath) -> list[str]:
-    return [CONFIGS[config].caveat] if isinstance(config, str) and config in CONFIGS and CONFIGS[config].caveat else []
+    if isinstance(config, str) and config in CONFIGS and CONFIGS[config].caveat:
+        return [CONFIGS[config].caveat]
+    return []
 
 
 def name_of(config: StrPath) -> str:

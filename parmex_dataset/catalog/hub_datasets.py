@@ -23,37 +23,48 @@ def is_hub_name(config: object) -> bool:
     return isinstance(config, str) and bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(:[\w.-]+)?", config, re.ASCII))
 
 
-def _place(table: Table, role: str) -> int:
-    if (place := table.find(role)) is None:
+def _column(table: Table, role: str) -> str:
+    place = table.find(role)
+    if place is None:
         raise ParmexError(
             f"{table.name} is not a dataset of labelled pairs: it has no column for {role}, such as "
             f"{listed(NAMES[role].split(), 3)}. It has: {listed(table.header)}."
         )
-    return place
+    return table.header[place]
 
 
 def _pairs(dataset: Any, name: str) -> Any:
     table = Table(name, dataset.column_names, unit="row")
-    first, second, label = (table.header[_place(table, role)] for role in (*SENTENCES, "label"))
-    classes = getattr(dataset.features[label], "names", None)
-    columns, rows, empty = dataset.select_columns([first, second, label]).to_dict(), [], 0
-    for number, (one, other, given) in enumerate(zip(columns[first], columns[second], columns[label]), 1):
-        if given in UNLABELLED:
+    first_column = _column(table, "sentence1")
+    second_column = _column(table, "sentence2")
+    label_column = _column(table, "label")
+    classes = getattr(dataset.features[label_column], "names", None)
+    columns = dataset.select_columns([first_column, second_column, label_column]).to_dict()
+    records = zip(columns[first_column], columns[second_column], columns[label_column])
+    rows = []
+    empty = 0
+    for number, (first_cell, second_cell, label_cell) in enumerate(records, 1):
+        if label_cell in UNLABELLED:
             continue
-        value = classes[given] if classes else given
-        if (known := as_label(value)) is None:
+        value = classes[label_cell] if classes else label_cell
+        label = as_label(value)
+        if label is None:
             raise table.fault(number, f"its label {str(value)[:40]!r} means neither paraphrase nor not a paraphrase.")
-        texts = [sentence(table, number, cell) for cell in (one, other)]
-        if NO_SENTENCE in texts or any(map(is_blank, texts)):
+        first = sentence(table, number, first_cell)
+        second = sentence(table, number, second_cell)
+        if NO_SENTENCE in (first, second) or is_blank(first) or is_blank(second):
             empty += 1
         else:
-            rows.append({"id": number, **dict(zip(SENTENCES, texts)), "label": known})
-    if rows and (left_out := len(dataset) - len(rows)):
+            rows.append({"id": number, "sentence1": first, "sentence2": second, "label": label})
+    if not rows:
+        return None
+    left_out = len(dataset) - len(rows)
+    if left_out:
         logger.warning(
             f"{name}: {left_out:,} rows were left out, {empty:,} for a missing sentence and the rest unlabelled."
         )
     features = datasets.Features({column: PAIR_FEATURES[column] for column in ("id", *SENTENCES, "label")})
-    return datasets.Dataset.from_list(rows, features) if rows else None
+    return datasets.Dataset.from_list(rows, features)
 
 
 def read(config: str) -> datasets.DatasetDict:
@@ -61,7 +72,7 @@ def read(config: str) -> datasets.DatasetDict:
     name, _, subset = config.partition(":")
     try:
         with failures.naming_full_disk(datasets.config.HF_DATASETS_CACHE):
-            found = datasets.load_dataset(name, subset or None)
+            hub_splits = datasets.load_dataset(name, subset or None)
     except ParmexError:
         raise
     except Exception as error:
@@ -70,7 +81,9 @@ def read(config: str) -> datasets.DatasetDict:
             f"{config!r} is neither a corpus folder nor a Hub dataset that can be read as ORG/NAME or ORG/NAME:SUBSET. "
             f"({cause}){failures.certificate_advice(error)}"
         ) from error
-    splits = {SPLIT_NAMES.get(split, split): _pairs(rows, f"{config}, {split}") for split, rows in found.items()}
+    splits = {}
+    for split, rows in hub_splits.items():
+        splits[SPLIT_NAMES.get(split, split)] = _pairs(rows, f"{config}, {split}")
     if not any(splits.values()):
         raise ParmexError(f"{config} has no labelled pairs.")
     return datasets.DatasetDict({split: pairs for split, pairs in splits.items() if pairs})

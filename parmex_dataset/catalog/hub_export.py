@@ -18,20 +18,23 @@ logger = logging.getLogger("parmex")
 
 def _within_reach() -> list[str]:
     """Every config. But a copy of PAR-MEX's own files is enough to export PAR-MEX."""
-    found = list(CONFIGS)
-    for name in [name for name, config in CONFIGS.items() if not config.is_parmex]:
+    reachable = list(CONFIGS)
+    for name, config in CONFIGS.items():
+        if config.is_parmex:
+            continue
         try:
             load(name)
         except CorpusUnavailableError:
             logger.warning(f"{name} cannot be reached, and is left out.")
-            found.remove(name)
-    return found
+            reachable.remove(name)
+    return reachable
 
 
 def write_repository(root: Path, configs: Sequence[str] | None = None, name: str = "parmex") -> None:
     text = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
     card = DatasetCard(text.replace('load_dataset("parmex"', f'load_dataset("{name}"'))
-    storage.write(root, {config: load(config) for config in configs or _within_reach()}, card)
+    configs = configs or _within_reach()
+    storage.write(root, {config: load(config) for config in configs}, card)
 
 
 def export(out: files.StrPath = "parmex", configs: Sequence[str] | None = None) -> Path:
@@ -47,8 +50,9 @@ def export(out: files.StrPath = "parmex", configs: Sequence[str] | None = None) 
     Raises:
         ParmexError: A config is unknown or cannot be reached, or `out` holds other files.
     """
-    if unknown := [config for config in configs or () if config not in CONFIGS]:
-        raise ParmexError(f"There is no config {unknown[0]!r}. There are: {', '.join(CONFIGS)}.")
+    for config in configs or ():
+        if config not in CONFIGS:
+            raise ParmexError(f"There is no config {config!r}. There are: {', '.join(CONFIGS)}.")
     with files.atomic_folder(out) as root:
         write_repository(root, configs)
     return Path(out)

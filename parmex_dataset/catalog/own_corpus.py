@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 
 import datasets
@@ -24,20 +25,25 @@ def counts_table(splits: datasets.DatasetDict) -> layout.PrintedTable:
     rows = []
     for split, dataset in splits.items():
         levels = Counter(dataset.data["level"].to_pylist())
-        rows.append([str(split), *(f"{n:,}" for n in (len(dataset), levels["low"], levels["high"], levels["none"]))])
+        counts = (len(dataset), levels["low"], levels["high"], levels["none"])
+        rows.append([str(split), *(f"{count:,}" for count in counts)])
     return layout.PrintedTable("", ["Split", "Pairs", "Low", "High", "Not paraphrases"], rows)
 
 
 def _card(name: str, splits: datasets.DatasetDict, rule: Rule, topics: list[str], skipped: int) -> DatasetCard:
     negatives = "all the other pairs" if rule.negatives is None else f"a sample of up to {rule.negatives:g} for each"
+    which_topic = "any" if rule.cross_topic else "the same"
+    split_by = "topic and original line" if rule.split_by == "line" else "topic"
+    contents = f"Topics: {', '.join(topics)}."
+    if skipped:
+        contents += f" Faults skipped: {skipped}."
     blocks: list[layout.Block] = [
         f"Sentence pairs made by parmex {__version__} from original documents and their rewrites, by the rule of "
         "PAR-MEX (Bel-Enguix et al., 2022). A line of an original and the line that rewrites it, one to one, are a "
-        f"paraphrase. Negatives are {negatives}, from {'any' if rule.cross_topic else 'the same'} topic, and never "
-        f"a partly linked pair. Splits are by {'topic and original line' if rule.split_by == 'line' else 'topic'}, "
-        f"with seed {rule.seed}, and share no sentence.",
+        f"paraphrase. Negatives are {negatives}, from {which_topic} topic, and never "
+        f"a partly linked pair. Splits are by {split_by}, with seed {rule.seed}, and share no sentence.",
         counts_table(splits),
-        f"Topics: {', '.join(topics)}." + (f" Faults skipped: {skipped}." if skipped else ""),
+        contents,
         "Fields: id, sentence1 (from an original), sentence2 (from a rewrite), label (0 NP, 1 P), topic, level (low, "
         "high, or none for a non-paraphrase) and original_line (from 1). The text belongs to the documents' authors.",
     ]
@@ -48,10 +54,12 @@ def _card(name: str, splits: datasets.DatasetDict, rule: Rule, topics: list[str]
 def _warn_of_shortfalls(rows: Splits, rule: Rule) -> None:
     for split, share in zip(SPLITS, rule.shares):
         labels = Counter(row["label"] for row in rows.get(split, []))
+        negatives, paraphrases = labels[0], labels[1]
+        wanted = round((rule.negatives or 0) * paraphrases)
         if share and not labels:
             logger.warning(f"The documents are too short for a {split} split, so there is none.")
-        elif labels and labels[0] < round((rule.negatives or 0) * labels[1]):
-            logger.warning(f"{split} has only {labels[0]:,} possible negatives for its {labels[1]:,} paraphrases.")
+        elif negatives < wanted:
+            logger.warning(f"{split} has only {negatives:,} possible negatives for its {paraphrases:,} paraphrases.")
 
 
 def build(
@@ -93,7 +101,7 @@ def build(
         faults = "".join(f"\n  {fault}" for fault in collection.faults)
         raise ParmexError(f"Nothing was written, as the documents have faults. {advice}{faults}")
     rows = pair_up(collection.topics, rule)
-    if not any(row["label"] for split in rows.values() for row in split):
+    if not any(row["label"] for row in chain.from_iterable(rows.values())):
         raise ParmexError("The documents give no paraphrase: they have no low-level rewrite and no one-to-one link.")
     for fault in collection.faults:
         logger.warning(f"Skipped: {fault}")

@@ -21,19 +21,19 @@ def _write_split(root: Path, config: str, split: str, dataset: datasets.Dataset)
     table = dataset.with_format("arrow")[:].combine_chunks()
     pq.write_table(table.replace_schema_metadata(dataset.features.arrow_schema.metadata), path)
     # `load_dataset` caches a folder by its file names, so they must change with the content.
-    return path.rename(path.with_stem(f"{split}-{files.sha256(path)[:12]}")).relative_to(root).as_posix()
+    hashed_path = path.with_stem(f"{split}-{files.sha256(path)[:12]}")
+    path.rename(hashed_path)
+    return hashed_path.relative_to(root).as_posix()
 
 
 def write(root: Path, configs: Mapping[str, datasets.DatasetDict], card: DatasetCard, **facts: Any) -> None:
     """Fill the empty folder `root`. The first config is the default."""
-    paths = {
-        config: {str(split): _write_split(root, config, split, dataset) for split, dataset in splits.items()}
-        for config, splits in configs.items()
-    }
-    header: list[dict[str, Any]] = [
-        {"config_name": config, "data_files": [{"split": split, "path": path} for split, path in splits.items()]}
-        for config, splits in paths.items()
-    ]
+    paths = {}
+    header: list[dict[str, Any]] = []
+    for config, splits in configs.items():
+        paths[config] = {str(split): _write_split(root, config, split, dataset) for split, dataset in splits.items()}
+        data_files = [{"split": split, "path": path} for split, path in paths[config].items()]
+        header.append({"config_name": config, "data_files": data_files})
     header[0]["default"] = True
     card.data = DatasetCardData(**card.data.to_dict() | {"configs": header})
     card.save(root / "README.md")

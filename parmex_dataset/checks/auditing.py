@@ -23,10 +23,11 @@ from .shortcuts import Shortcut, try_shortcuts
 
 EXAMPLES = 3
 MAX_IDS = 100
+SHORTCUT_MEASURES = {"f1": "F1", "f1_high": "F1 high", "roc_auc": "AUC", "roc_auc_high": "AUC high"}
 
 
 @dataclass(frozen=True)
-class Finding:
+class AuditFinding:
     check: str
     where: str
     count: int
@@ -36,40 +37,51 @@ class Finding:
 
 def _keyed(pairs: pd.DataFrame) -> pd.DataFrame:
     keys = {sentence: identity(sentence) for sentence in {*pairs["sentence1"], *pairs["sentence2"]}}
-    first, second = pairs["sentence1"].map(keys), pairs["sentence2"].map(keys)
+    first = pairs["sentence1"].map(keys)
+    second = pairs["sentence2"].map(keys)
     ids = pairs["id"] if "id" in pairs else np.arange(1, len(pairs) + 1)
     return pairs.assign(id=ids, key1=first, key2=second)
 
 
 def _with_pair_numbers(splits: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
     """Number each pair, the same in either order and in every split."""
-    sentences = pd.Index(pd.concat([pairs[key] for pairs in splits.values() for key in ("key1", "key2")]).unique())
+    keys = []
+    for pairs in splits.values():
+        keys += [pairs["key1"], pairs["key2"]]
+    sentences = pd.Index(pd.concat(keys).unique())
     numbered = {}
     for split, pairs in splits.items():
-        a, b = (sentences.get_indexer(pairs[key]) for key in ("key1", "key2"))
-        numbered[split] = pairs.assign(first=a, second=b, pair=np.minimum(a, b) * len(sentences) + np.maximum(a, b))
+        first = sentences.get_indexer(pairs["key1"])
+        second = sentences.get_indexer(pairs["key2"])
+        pair = np.minimum(first, second) * len(sentences) + np.maximum(first, second)
+        numbered[split] = pairs.assign(first=first, second=second, pair=pair)
     return numbered
 
 
-def _finding(check: str, where: str, rows: pd.DataFrame, count: int | None = None) -> Finding:
+def _finding(check: str, where: str, rows: pd.DataFrame, count: int | None = None) -> AuditFinding:
+    if count is None:
+        count = len(rows)
+    ids = rows["id"].head(MAX_IDS).tolist()
     examples = rows.head(EXAMPLES)[["id", "sentence1", "sentence2", "label"]].to_dict("records")
-    return Finding(check, where, len(rows) if count is None else count, rows["id"].head(MAX_IDS).tolist(), examples)
+    return AuditFinding(check, where, count, ids, examples)
 
 
-def _within(split: str, pairs: pd.DataFrame) -> Iterator[Finding]:
+def _within(split: str, pairs: pd.DataFrame) -> Iterator[AuditFinding]:
     repeated = pairs.duplicated(["first", "second"])
     yield _finding("duplicate pairs", split, pairs[repeated])
     yield _finding("swapped pairs", split, pairs[pairs.duplicated("pair") & ~repeated])
     conflicts = pairs[pairs.groupby("pair")["label"].transform("nunique") > 1]
     yield _finding("conflicting labels", split, conflicts.sort_values("pair"), conflicts["pair"].nunique())
-    yield _finding(
-        "identical yet labelled NP", split, pairs[(pairs["first"] == pairs["second"]) & (pairs["label"] == 0)]
-    )
+    identical = pairs["first"] == pairs["second"]
+    yield _finding("identical yet labelled NP", split, pairs[identical & (pairs["label"] == 0)])
 
 
-def _between(where: str, earlier: pd.DataFrame, later: pd.DataFrame) -> Iterator[Finding]:
+def _between(where: str, earlier: pd.DataFrame, later: pd.DataFrame) -> Iterator[AuditFinding]:
     yield _finding("shared pairs", where, later[later["pair"].isin(earlier["pair"])])
-    flipped = (2 * later["pair"] + 1 - later["label"]).isin(2 * earlier["pair"] + earlier["label"])
+    # One number stands for a pair together with its label.
+    earlier_labelled = 2 * earlier["pair"] + earlier["label"]
+    later_with_opposite_label = 2 * later["pair"] + 1 - later["label"]
+    flipped = later_with_opposite_label.isin(earlier_labelled)
     yield _finding("conflicting labels", where, later[flipped])
     known = np.union1d(earlier["first"], earlier["second"])
     shared = np.intersect1d(known, np.union1d(later["first"], later["second"]))
@@ -79,17 +91,44 @@ def _between(where: str, earlier: pd.DataFrame, later: pd.DataFrame) -> Iterator
         yield _finding(f"rows with a shared sentence{number}", where, later[later[side].isin(earlier[side])])
 
 
+def _counts(split: str, topic: Any, pairs: pd.DataFrame) -> dict[str, Any]:
+    counts = {"split": split, "topic": topic, "pairs": len(pairs), "paraphrases": int(pairs["label"].sum())}
+    if "level" in pairs:
+        for level in ("low", "high"):
+            counts[level] = int((pairs["level"] == level).sum())
+    return counts
+
+
 def _balance(splits: Mapping[str, pd.DataFrame]) -> Iterator[dict[str, Any]]:
     for split, pairs in splits.items():
-        for topic, rows in [("all", pairs), *(pairs.groupby("topic") if "topic" in pairs else [])]:
-            levels = {level: int((rows["level"] == level).sum()) for level in ("low", "high") if "level" in rows}
-            yield {
-                "split": split,
-                "topic": topic,
-                "pairs": len(rows),
-                "paraphrases": int(rows["label"].sum()),
-                **levels,
-            }
+        yield _counts(split, "all", pairs)
+        if "topic" in pairs:
+            for topic, rows in pairs.groupby("topic"):
+                yield _counts(split, topic, rows)
+
+
+def _balance_table(balance: list[dict[str, Any]]) -> layout.PrintedTable:
+    columns = list(balance[0])
+    rows = []
+    for counts in balance:
+        cells = [str(counts[column]) for column in columns]
+        share = counts["paraphrases"] / counts["pairs"]
+        rows.append([*cells, f"{share:.0%}"])
+    header = [column.capitalize() for column in columns]
+    return layout.PrintedTable("Balance", [*header, "Share"], rows, 2)
+
+
+def _shortcut_row(name: str, scores: dict[str, float], works: str) -> list[str]:
+    cells = [sections.number(scores, measure) for measure in SHORTCUT_MEASURES]
+    return [name, *cells, works]
+
+
+def _examples_table(finding: AuditFinding) -> layout.PrintedTable:
+    rows = []
+    for example in finding.examples:
+        rows.append([str(example["id"]), example["sentence1"][:90], example["sentence2"][:90], str(example["label"])])
+    title = f"Examples of {finding.check} ({finding.where})"
+    return layout.PrintedTable(title, ["Id", "sentence1", "sentence2", "P"], rows, 4)
 
 
 @dataclass(frozen=True)
@@ -106,7 +145,7 @@ class Audit:
     """
 
     corpus: str
-    findings: list[Finding]
+    findings: list[AuditFinding]
     balance: list[dict[str, Any]]
     shortcuts: list[Shortcut]
     references: dict[str, dict[str, float]]
@@ -116,7 +155,8 @@ class Audit:
     def problems(self) -> list[str]:
         """The names of the checks that failed."""
         checks = dict.fromkeys(finding.check for finding in self.findings if finding.count)
-        return [*checks, *(f"the shortcut '{shortcut.name}'" for shortcut in self.shortcuts if shortcut.works)]
+        shortcuts = [f"the shortcut '{shortcut.name}'" for shortcut in self.shortcuts if shortcut.works]
+        return [*checks, *shortcuts]
 
     def to_dict(self) -> dict[str, Any]:
         """The audit as plain data.
@@ -126,37 +166,36 @@ class Audit:
         """
         return asdict(self) | {"problems": self.problems}
 
+    def _shortcuts_table(self) -> layout.PrintedTable:
+        rows = []
+        for shortcut in self.shortcuts:
+            rows.append(_shortcut_row(shortcut.name, shortcut.scores, "yes" if shortcut.works else "no"))
+        for name, scores in self.references.items():
+            rows.append(_shortcut_row(f"({name})", scores, ""))
+        header = ["Shortcut", *SHORTCUT_MEASURES.values(), "Works"]
+        return layout.PrintedTable(f"Shortcuts, {self.shortcuts_on}", header, rows)
+
     def _blocks(self) -> Iterator[layout.Block]:
-        yield f"Audit of {self.corpus}: " + (f"found {'; '.join(self.problems)}." if self.problems else "clean.")
-        found = [finding for finding in self.findings if finding.count]
-        if found:
-            rows = [[finding.check, finding.where, f"{finding.count:,}"] for finding in found]
+        if self.problems:
+            yield f"Audit of {self.corpus}: found {'; '.join(self.problems)}."
+        else:
+            yield f"Audit of {self.corpus}: clean."
+        failed = [finding for finding in self.findings if finding.count]
+        if failed:
+            rows = [[finding.check, finding.where, f"{finding.count:,}"] for finding in failed]
             yield layout.PrintedTable("Duplicates, conflicts and leaks", ["Check", "Where", "Count"], rows, 2)
         else:
             yield "No pair is repeated, swapped or labelled both ways, and no sentence is in two splits."
-        header = [name for name in self.balance[0] if name != "split"]
-        rows = [
-            [r["split"], *(str(r[n]) for n in header), f"{r['paraphrases'] / r['pairs']:.0%}"] for r in self.balance
-        ]
-        yield layout.PrintedTable("Balance", ["Split", *(name.capitalize() for name in header), "Share"], rows, 2)
+        yield _balance_table(self.balance)
         if self.shortcuts:
-            measures = {"f1": "F1", "f1_high": "F1 high", "roc_auc": "AUC", "roc_auc_high": "AUC high"}
-            scored = [(s.name, s.scores, "yes" if s.works else "no") for s in self.shortcuts]
-            scored += [(f"({name})", scores, "") for name, scores in self.references.items()]
-            rows = [[name, *(sections.number(scores, m) for m in measures), works] for name, scores, works in scored]
-            yield layout.PrintedTable(
-                f"Shortcuts, {self.shortcuts_on}", ["Shortcut", *measures.values(), "Works"], rows
-            )
+            yield self._shortcuts_table()
             yield "Chance is an AUC of 0.5. The closest partner works if it beats the cosine judged pair by pair."
         else:
             yield "Shortcuts were not tried: they need both labels in the pairs to learn from and in those to judge."
-        for finding in {finding.check: finding for finding in found}.values():
+        last_of_each_check = {finding.check: finding for finding in failed}
+        for finding in last_of_each_check.values():
             if not finding.check.startswith("rows with"):
-                rows = [
-                    [str(e["id"]), e["sentence1"][:90], e["sentence2"][:90], str(e["label"])] for e in finding.examples
-                ]
-                title = f"Examples of {finding.check} ({finding.where})"
-                yield layout.PrintedTable(title, ["Id", "sentence1", "sentence2", "P"], rows, 4)
+                yield _examples_table(finding)
 
     def render(self, format: str = "text") -> str:
         """The audit as text.
@@ -172,18 +211,20 @@ class Audit:
         """
         if format == "json":
             return json.dumps(self.to_dict(), indent=1)
-        if format not in ("text", "markdown"):
-            raise ParmexError(f"Unknown format {format!r}: use text, markdown or json.")
-        return {"text": layout.as_text, "markdown": layout.as_markdown}[format](list(self._blocks()))
+        if format == "text":
+            return layout.as_text(list(self._blocks()))
+        if format == "markdown":
+            return layout.as_markdown(list(self._blocks()))
+        raise ParmexError(f"Unknown format {format!r}: use text, markdown or json.")
 
     def __str__(self) -> str:
         return self.render()
 
 
 def _for_shortcuts(splits: dict[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame, str]:
-    held_out = next((split for split in ("test", "validation") if split in splits), None)
-    if "train" in splits and held_out:
-        return splits["train"], splits[held_out], f"learnt on train and scored on {held_out}"
+    for held_out in ("test", "validation"):
+        if "train" in splits and held_out in splits:
+            return splits["train"], splits[held_out], f"learnt on train and scored on {held_out}"
     pairs = next(iter(splits.values()))
     half = pairs.groupby("first").ngroup() % 2 == 0
     return pairs[half], pairs[~half], "learnt on half of the first sentences and scored on the rest"
@@ -206,10 +247,14 @@ def audit(config: StrPath = "official", *, columns: Mapping[str, Any] | None = N
     is_file = config not in CONFIGS and Path(config).is_file()
     loaded = {"all": read_pairs(config, columns)} if is_file else catalog.load_splits(config)
     splits = _with_pair_numbers({split: _keyed(pairs) for split, pairs in loaded.items()})
-    findings = [finding for split, pairs in splits.items() for finding in _within(split, pairs)]
+    findings: list[AuditFinding] = []
+    for split, pairs in splits.items():
+        findings += _within(split, pairs)
     for earlier, later in combinations(splits, 2):
         findings += _between(f"{later}, with {earlier}", splits[earlier], splits[later])
     train, test, shortcuts_on = _for_shortcuts(splits)
-    usable = train["label"].nunique() == test["label"].nunique() == 2
-    shortcuts, references = try_shortcuts(train, test) if usable else ([], {})
+    shortcuts: list[Shortcut] = []
+    references: dict[str, dict[str, float]] = {}
+    if train["label"].nunique() == test["label"].nunique() == 2:
+        shortcuts, references = try_shortcuts(train, test)
     return Audit(catalog.name_of(config), findings, list(_balance(splits)), shortcuts, references, shortcuts_on)

@@ -1,6 +1,6 @@
 """What a system could score on a corpus without comparing the two sentences of a pair."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -18,6 +18,7 @@ from parmex_metrics.core import Floats, Labels
 AUC_MARGIN = 0.1
 F1_MARGIN = 0.01
 PAIRS_AT_ONCE = 5_000
+AUC_OF_LEVEL = {"low": "roc_auc_low", "high": "roc_auc_high"}
 
 
 @dataclass(frozen=True)
@@ -30,44 +31,62 @@ class Shortcut:
 def _measured(test: pd.DataFrame, predicted: Labels, ranking: Floats | None = None) -> dict[str, float]:
     results = core.compute(predicted, test.drop(columns="topic", errors="ignore"))
     scores: dict[str, float] = {name: results[name] for name in ("f1", "f1_low", "f1_high") if name in results}
+    if ranking is None:
+        return scores
     labels = test["label"].to_numpy(bool)
-    for name in list(scores) if ranking is not None else []:
-        level = name.removeprefix("f1")
-        rows = ~labels | (test["level"] == level[1:]).to_numpy() if level else np.ones(len(test), bool)
-        scores[f"roc_auc{level}"] = core.probability_measures(labels[rows], np.asarray(ranking)[rows])["roc_auc"]
+    scores["roc_auc"] = core.probability_measures(labels, ranking)["roc_auc"]
+    for level, measure in AUC_OF_LEVEL.items():
+        if f"f1_{level}" in scores:
+            rows = ~labels | (test["level"] == level).to_numpy()
+            scores[measure] = core.probability_measures(labels[rows], ranking[rows])["roc_auc"]
     return scores
 
 
-def _noise_margin(test: pd.DataFrame, measure: str) -> float:
+def _noise_margin(test: pd.DataFrame, positives: int) -> float:
     """Three standard errors of the AUC of a random ranking, where that is more than the fixed margin."""
-    level = measure.removeprefix("roc_auc")[1:]
-    positives = int((test["level"] == level).sum() if level else test["label"].sum())
     negatives = int((test["label"] == 0).sum())
-    return max(AUC_MARGIN, 3 * np.sqrt((positives + negatives + 1) / (12 * positives * negatives)))
+    standard_error = np.sqrt((positives + negatives + 1) / (12 * positives * negatives))
+    return max(AUC_MARGIN, 3 * standard_error)
+
+
+def _aucs_and_margins(test: pd.DataFrame, scores: dict[str, float]) -> Iterator[tuple[float, float]]:
+    yield scores["roc_auc"], _noise_margin(test, int(test["label"].sum()))
+    for level, measure in AUC_OF_LEVEL.items():
+        if measure in scores:
+            positives = int((test["level"] == level).sum())
+            yield scores[measure], _noise_margin(test, positives)
 
 
 def _learnt(
     name: str, model: Any, features: Callable[[pd.DataFrame], Any], train: pd.DataFrame, test: pd.DataFrame
 ) -> Shortcut:
-    known = features(train)
-    model.fit(known, train["label"])
-    threshold, _ = core.best_threshold(train["label"].to_numpy(bool), model.predict_proba(known)[:, 1])
+    train_features = features(train)
+    model.fit(train_features, train["label"])
+    train_ranking = model.predict_proba(train_features)[:, 1]
+    threshold, _ = core.best_threshold(train["label"].to_numpy(bool), train_ranking)
     ranking = model.predict_proba(features(test))[:, 1]
     scores = _measured(test, ranking >= threshold, ranking)
-    works = any(value - 0.5 > _noise_margin(test, m) for m, value in scores.items() if m.startswith("roc_auc"))
+    works = any(auc - 0.5 > margin for auc, margin in _aucs_and_margins(test, scores))
     return Shortcut(name, scores, works)
+
+
+def _bag_of_words(column: str, pairs: pd.DataFrame) -> Any:
+    words = HashingVectorizer(n_features=2**18, alternate_sign=False, binary=True)
+    codes, sentences = pd.factorize(pairs[column])
+    return words.transform(sentences)[codes]
 
 
 def _length(column: str, pairs: pd.DataFrame) -> Floats:
     return pairs[[column]].map(len).to_numpy(float)
 
 
-def _frequency(test: pd.DataFrame, column: str) -> Shortcut:
+def _frequency(test: pd.DataFrame, side: int) -> Shortcut:
     """Rare sentences are taken for paraphrases. It needs no training, only the file to be judged."""
+    column = f"key{side}"
     times = test.groupby(column)[column].transform("size").to_numpy()
     scores = _measured(test, times == 1, 1 / times)
-    works = any(abs(value - 0.5) > _noise_margin(test, m) for m, value in scores.items() if m.startswith("roc_auc"))
-    return Shortcut(f"sentence{column[-1]} occurs once", scores, works)
+    works = any(abs(auc - 0.5) > margin for auc, margin in _aucs_and_margins(test, scores))
+    return Shortcut(f"sentence{side} occurs once", scores, works)
 
 
 def _cosines(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Floats, Floats]:
@@ -78,34 +97,35 @@ def _cosines(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Floats, Floats]:
     )
     vectors = TfidfTransformer(sublinear_tf=True).fit_transform(counts.transform(sentences))
     blocks = np.array_split(codes.reshape(2, -1), len(both) // PAIRS_AT_ONCE + 1, axis=1)
-    cosines = np.concatenate([np.asarray(vectors[a].multiply(vectors[b]).sum(axis=1)).ravel() for a, b in blocks])
+    block_cosines = []
+    for first, second in blocks:
+        dot_products = vectors[first].multiply(vectors[second]).sum(axis=1)
+        block_cosines.append(np.asarray(dot_products).ravel())
+    cosines = np.concatenate(block_cosines)
     return cosines[: len(train)], cosines[len(train) :]
 
 
 def try_shortcuts(train: pd.DataFrame, test: pd.DataFrame) -> tuple[list[Shortcut], dict[str, dict[str, float]]]:
     """The shortcuts, and two references: accepting every pair, and judging each pair by its own cosine."""
-    words = HashingVectorizer(n_features=2**18, alternate_sign=False, binary=True)
+    shortcuts = []
+    for side in (1, 2):
+        regression = LogisticRegression(solver="liblinear")
+        words = partial(_bag_of_words, f"key{side}")
+        shortcuts.append(_learnt(f"sentence{side} alone", regression, words, train, test))
+    for side in (1, 2):
+        tree = DecisionTreeClassifier(max_depth=2, min_samples_leaf=20, random_state=0)
+        length = partial(_length, f"key{side}")
+        shortcuts.append(_learnt(f"length of sentence{side}", tree, length, train, test))
+    for side in (1, 2):
+        shortcuts.append(_frequency(test, side))
 
-    def bag(column: str) -> Callable[[pd.DataFrame], Any]:
-        def features(pairs: pd.DataFrame) -> Any:
-            codes, sentences = pd.factorize(pairs[column])
-            return words.transform(sentences)[codes]
+    train_cosines, cosines = _cosines(train, test)
+    threshold, _ = core.best_threshold(train["label"].to_numpy(bool), train_cosines)
+    one_by_one = _measured(test, cosines >= threshold)
+    best_cosines = pd.Series(cosines).groupby(test["key2"].to_numpy()).transform("max").to_numpy()
+    closest = _measured(test, cosines == best_cosines)
+    beats_cosine = closest["f1"] > one_by_one["f1"] + F1_MARGIN
+    shortcuts.append(Shortcut("closest partner in the file", closest, beats_cosine))
 
-        return features
-
-    tree = DecisionTreeClassifier(max_depth=2, min_samples_leaf=20, random_state=0)
-    found = [
-        *(
-            _learnt(f"sentence{n} alone", LogisticRegression(solver="liblinear"), bag(f"key{n}"), train, test)
-            for n in "12"
-        ),
-        *(_learnt(f"length of sentence{n}", tree, partial(_length, f"key{n}"), train, test) for n in "12"),
-        *(_frequency(test, column) for column in ("key1", "key2")),
-    ]
-    known, cosines = _cosines(train, test)
-    one_by_one = _measured(test, cosines >= core.best_threshold(train["label"].to_numpy(bool), known)[0])
-    closest = _measured(
-        test, cosines == pd.Series(cosines).groupby(test["key2"].to_numpy()).transform("max").to_numpy()
-    )
-    found.append(Shortcut("closest partner in the file", closest, closest["f1"] > one_by_one["f1"] + F1_MARGIN))
-    return found, {"every pair accepted": _measured(test, np.ones(len(test), bool)), "cosine, pair by pair": one_by_one}
+    all_accepted = _measured(test, np.ones(len(test), bool))
+    return shortcuts, {"every pair accepted": all_accepted, "cosine, pair by pair": one_by_one}

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from parmex_files.text import MAX_SENTENCE_CHARACTERS, composed_name, document_bytes, numbered_lines, visible_entries
 from parmex_metrics import ParmexError
 from parmex_metrics.core import LEVELS, MAX_TOPICS
 
-from .pairing import Rewrite, Topic
+from .sentences import RewrittenDocument, Topic
 
 ALIGNMENT_SUFFIXES = (".align", ".align.txt")  # Notepad adds the second ending unasked
 LAYOUT = "Each topic is a folder with original.txt, low/*.txt and, optionally, high/*.txt with a .align file for each."
@@ -22,21 +23,27 @@ class Collection:
     ignored: list[str] = field(default_factory=list)
 
 
-def read_links(data: bytes, name: str) -> Iterator[tuple[int, int, int]]:
+class WrittenLink(NamedTuple):
+    file_line: int
+    original_line: int
+    rewrite_line: int
+
+
+def read_links(data: bytes, name: str) -> Iterator[WrittenLink]:
     """Each link as (line of this file, original's number, rewrite's number). `-` or nothing means no link."""
     for number, line in numbered_lines(data, name):
         match = re.fullmatch(r"(\d{1,9}) ?:((?:[ ,;]*\d{1,9}\b)*)[ ,;]*[-–—]?", line)
         if not match:
             raise ParmexError(f"{name}, line {number}: expected something like '3: 4, 5', and found {line[:40]!r}.")
         for target in re.findall(r"\d+", match[2]):
-            yield number, int(match[1]), int(target)
+            yield WrittenLink(number, int(match[1]), int(target))
 
 
 def _only(entries: list[Path], *names: str) -> Path | None:
-    found = [path for path in entries if composed_name(path).lower() in names]
-    if len(found) > 1:
-        raise ParmexError(f"{found[0]} and {found[1].name} stand for the same thing. Keep one.")
-    return found[0] if found else None
+    matches = [path for path in entries if composed_name(path).lower() in names]
+    if len(matches) > 1:
+        raise ParmexError(f"{matches[0]} and {matches[1].name} stand for the same thing. Keep one.")
+    return matches[0] if matches else None
 
 
 def _lines(path: Path) -> list[str]:
@@ -49,7 +56,22 @@ def _lines(path: Path) -> list[str]:
     return [line for _, line in lines]
 
 
-def _rewrite(path: Path, level: str, original: list[str], siblings: list[Path]) -> Rewrite:
+def _check_ranges(
+    links: list[WrittenLink], alignment: Path, rewrite: Path, original_size: int, rewrite_size: int
+) -> None:
+    faults = []
+    for link in links:
+        sides = [("the original", link.original_line, original_size), (rewrite.name, link.rewrite_line, rewrite_size)]
+        for side, line, size in sides:
+            if not 1 <= line <= size:
+                faults.append(
+                    f"{alignment}, line {link.file_line}: {side} has no line {line}. Its lines count from 1 to {size}."
+                )
+    if faults:
+        raise ParmexError("\n".join(dict.fromkeys(faults)))
+
+
+def _rewrite(path: Path, level: str, original: list[str], siblings: list[Path]) -> RewrittenDocument:
     lines = _lines(path)
     if level == "low":
         if len(lines) != len(original):
@@ -57,7 +79,7 @@ def _rewrite(path: Path, level: str, original: list[str], siblings: list[Path]) 
                 f"{path} has {len(lines)} lines and its original has {len(original)}. "
                 "A low-level rewrite keeps the lines one for one."
             )
-        return Rewrite(str(path), level, lines, [(i, i) for i in range(len(lines))])
+        return RewrittenDocument(str(path), level, lines, [(line, line) for line in range(len(lines))])
     stem = composed_name(path).lower().removesuffix(".txt")
     alignment = _only(siblings, *(stem + suffix for suffix in ALIGNMENT_SUFFIXES))
     if alignment is None:
@@ -65,15 +87,9 @@ def _rewrite(path: Path, level: str, original: list[str], siblings: list[Path]) 
     links = list(read_links(document_bytes(alignment), str(alignment)))
     if not links:
         raise ParmexError(f"{alignment} has no link, so every pair of its rewrite would count as a negative.")
-    out_of_range = [
-        f"{alignment}, line {number}: {side} has no line {value}. Its lines count from 1 to {size}."
-        for number, i, j in links
-        for side, value, size in (("the original", i, len(original)), (path.name, j, len(lines)))
-        if not 1 <= value <= size
-    ]
-    if out_of_range:
-        raise ParmexError("\n".join(dict.fromkeys(out_of_range)))
-    return Rewrite(str(path), level, lines, [(i - 1, j - 1) for _, i, j in links])
+    _check_ranges(links, alignment, path, len(original), len(lines))
+    links_from_zero = [(link.original_line - 1, link.rewrite_line - 1) for link in links]
+    return RewrittenDocument(str(path), level, lines, links_from_zero)
 
 
 def _read_topic(folder: Path, collection: Collection) -> None:
@@ -82,9 +98,14 @@ def _read_topic(folder: Path, collection: Collection) -> None:
     if source is None:
         raise ParmexError(f"{folder} has no original.txt.")
     original = _lines(source)
-    folders = {level: path for level in LEVELS if (path := _only(entries, level)) and path.is_dir()}
+    folders = {}
+    for level in LEVELS:
+        entry = _only(entries, level)
+        if entry and entry.is_dir():
+            folders[level] = entry
     collection.ignored += [str(path) for path in entries if path != source and path not in folders.values()]
-    rewrites, faults_before = [], len(collection.faults)
+    rewrites = []
+    faults_before = len(collection.faults)
     for level, level_folder in folders.items():
         siblings = visible_entries(level_folder)
         alignments = [path for path in siblings if path.name.lower().endswith(ALIGNMENT_SUFFIXES)]

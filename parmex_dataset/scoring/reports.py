@@ -1,7 +1,7 @@
 """From prediction files to a report."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +14,30 @@ from .. import catalog
 from .prediction_files import read_predictions
 
 
+def _possible_names(path: Path, depth: int) -> list[str]:
+    """Ever longer ends of the path, first without its suffix and then with it."""
+    tails = [Path(*path.parts[-length:]) for length in range(1, depth + 1)]
+    without_suffix = [tail.with_suffix("").as_posix() for tail in tails]
+    with_suffix = [tail.as_posix() for tail in tails]
+    return without_suffix + with_suffix
+
+
+def _unshared_names(names: list[str], names_of_all: list[list[str]]) -> Iterator[str]:
+    for place, name in enumerate(names):
+        same_form = [file_names[place] for file_names in names_of_all]
+        if same_form.count(name) == 1:
+            yield name
+
+
 def distinct_names(paths: Sequence[StrPath]) -> list[str]:
     """Each file's stem, or as much of its path as tells it from the others."""
     full = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100  (a link keeps the name that the user gave it)
-    if len(set(full)) < len(full):
-        raise ParmexError(f"{next(path for path in full if full.count(path) > 1)} is given twice.")
-
-    def forms(path: Path) -> list[str]:
-        tails = [Path(*path.parts[-depth:]) for depth in range(1, max(len(other.parts) for other in full) + 1)]
-        return [tail.with_suffix("").as_posix() for tail in tails] + [tail.as_posix() for tail in tails]
-
-    options = [forms(path) for path in full]
-    return [
-        next(form for n, form in enumerate(own) if sum(other[n] == form for other in options) == 1) for own in options
-    ]
+    for path in full:
+        if full.count(path) > 1:
+            raise ParmexError(f"{path} is given twice.")
+    depth = max((len(path.parts) for path in full), default=0)
+    names_of_all = [_possible_names(path, depth) for path in full]
+    return [next(_unshared_names(names, names_of_all)) for names in names_of_all]
 
 
 def score(
@@ -72,11 +82,19 @@ def score(
     if not isinstance(files, Mapping):
         paths = [files] if isinstance(files, (str, os.PathLike)) else list(files)
         files = dict(zip(distinct_names(paths), paths))
-    options: dict[str, Any] = {"threshold": threshold, "resamples": resamples, "seed": seed, "groups": groups}
-    options |= {"best_threshold": best_threshold, "precision": precision}
+    options: dict[str, Any] = {
+        "threshold": threshold,
+        "resamples": resamples,
+        "seed": seed,
+        "groups": groups,
+        "best_threshold": best_threshold,
+        "precision": precision,
+    }
+    notes: list[str] = []
     if gold is None:
-        config, split = config or "official", split or "test"
-        pairs, notes = catalog.load_pairs(config, split), list[str]()
+        config = config or "official"
+        split = split or "test"
+        pairs = catalog.load_pairs(config, split)
         options |= {"config": catalog.name_of(config), "split": split, "warnings": catalog.caveats(config)}
     elif config or split:
         raise ParmexError("Give a gold file, or a config and split, but not both.")
@@ -84,7 +102,10 @@ def score(
         with columns_named_with("--gold-column"):
             pairs, notes = read_gold(gold, gold_columns)
     answers = {}
-    for name, own in files.items():
-        answers[name], how = (own, []) if isinstance(own, Predictions) else read_predictions(own, pairs, name, columns)
-        notes += how
+    for name, source in files.items():
+        if isinstance(source, Predictions):
+            answers[name] = source
+        else:
+            answers[name], file_notes = read_predictions(source, pairs, name, columns)
+            notes += file_notes
     return Report(answers, pairs, notes=notes, **options)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from parmex_dataset import build, catalog
 from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
 from parmex_dataset.construction import pairing
-from parmex_dataset.construction.pairing import Rewrite, Rule, Topic, pair_up
+from parmex_dataset.construction.pairing import RewrittenDocument, Rule, Topic, pair_up
 from parmex_metrics import ParmexError
 
 ALL_IN_TRAIN = (1, 0, 0)
@@ -31,7 +31,10 @@ def topics(draw):
             Topic(
                 name,
                 original,
-                [Rewrite("l", "low", low, [(i, i) for i in range(len(low))]), Rewrite("h", "high", high, links)],
+                [
+                    RewrittenDocument("l", "low", low, [(i, i) for i in range(len(low))]),
+                    RewrittenDocument("h", "high", high, links),
+                ],
             )
         )
     return found
@@ -43,9 +46,9 @@ def documents(tmp_path):
 
 
 def test_the_rule_on_a_worked_case():
-    low = Rewrite("low", "low", ["l0", "l1", "l2"], [(0, 0), (1, 1), (2, 2)])
-    high = Rewrite("high", "high", ["h0", "joined"], [(0, 0), (1, 1), (2, 1)])
-    other = Topic("u", ["x"], [Rewrite("low", "low", ["y"], [(0, 0)])])
+    low = RewrittenDocument("low", "low", ["l0", "l1", "l2"], [(0, 0), (1, 1), (2, 2)])
+    high = RewrittenDocument("high", "high", ["h0", "joined"], [(0, 0), (1, 1), (2, 1)])
+    other = Topic("u", ["x"], [RewrittenDocument("low", "low", ["y"], [(0, 0)])])
     both = [Topic("t", ["o0", "o1", "o2"], [low, high]), other]
     rows = {(row["sentence1"], row["sentence2"]): row["level"] for row in pair_up(both, Rule(ALL_IN_TRAIN))["train"]}
     expected = {(f"o{i}", f"l{j}"): "low" if i == j else "none" for i in range(3) for j in range(3)}
@@ -122,7 +125,9 @@ def test_a_misplaced_line_gets_a_warning(parmex, documents):
 def test_too_many_pairs_are_refused_but_a_sample_of_them_is_not():
     lines = range(3000)
     topic = Topic(
-        "t", [f"o{i}" for i in lines], [Rewrite("r", "low", [f"r{i}" for i in lines], [(i, i) for i in lines])]
+        "t",
+        [f"o{i}" for i in lines],
+        [RewrittenDocument("r", "low", [f"r{i}" for i in lines], [(i, i) for i in lines])],
     )
     with pytest.raises(ParmexError, match="limit is 2,000,000"):
         pair_up([topic], Rule())

@@ -1,13 +1,15 @@
 import json
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from huggingface_hub import DatasetCard
 
 import parmex_dataset
+import parmex_files
 from conftest import ROOT, WITHOUT_PARMEX, python
-from parmex_dataset import catalog
+from parmex_dataset import builder, catalog
 from parmex_dataset.benchmark.configs import CONFIGS
 from parmex_metrics.report.frames import revision
 
@@ -53,6 +55,24 @@ def test_rows_are_pinned_and_the_card_counts_them(config, upstream):
         line for line in (ROOT / "dataset_card.md").read_text().splitlines() if line.startswith(f"| `{config}` |")
     )
     assert row.endswith(" | ".join(f"{len(pairs):,}" for pairs in splits) + " |")
+
+
+@pytest.mark.parametrize(("name", "decides_rows"), [("text/normalisation.py", True), ("documents/pdf.py", False)])
+def test_the_cache_is_outdated_only_by_code_that_decides_the_rows(name, decides_rows, monkeypatch):
+    edited = Path(parmex_files.__path__[0], name)
+    assert edited.is_file()
+    read_bytes = Path.read_bytes
+
+    def read_with_an_edit(path):
+        if path == edited:
+            return read_bytes(path) + b"# An edit.\n"
+        return read_bytes(path)
+
+    fingerprint = builder._fingerprint.__wrapped__  # the cached one would never read the files again
+    before = fingerprint()
+    monkeypatch.setattr(Path, "read_bytes", read_with_an_edit)
+    changed = fingerprint() != before
+    assert changed == decides_rows
 
 
 def test_documents_are_all_there_and_decoded(upstream):

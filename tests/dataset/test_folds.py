@@ -14,13 +14,13 @@ def sentences(pairs):
 
 
 def check(pairs, folds):
-    held_out = [number for _, own in folds for number in own["id"]]
+    held_out = [number for _, scored in folds for number in scored["id"]]
     assert len(held_out) == len(set(held_out))
     assert set(pairs["id"][pairs["label"] == 1]) <= set(held_out)
-    for known, own in folds:
-        barred = sentences(own)
+    for known, scored in folds:
+        barred = sentences(scored)
         free = ~pairs[["sentence1", "sentence2"]].map(identity).isin(barred).any(axis=1)
-        assert len(own["id"]) and list(known["id"]) == pairs["id"][free].tolist()
+        assert len(scored["id"]) and list(known["id"]) == pairs["id"][free].tolist()
     return held_out
 
 
@@ -29,8 +29,8 @@ def test_no_sentence_of_a_fold_of_the_official_train_is_learnt_from(official, k,
     train = official["train"]
     folds = parmex_dataset.folds(train, k)
     assert len(folds) == k and len(check(train, folds)) >= share_scored * len(train)
-    assert all(own["label"].sum() >= 20 and (own["label"] == 0).sum() >= 20 for _, own in folds)
-    lines = pd.concat([own[["topic", "original_line"]].drop_duplicates() for _, own in folds])
+    assert all(scored["label"].sum() >= 20 and (scored["label"] == 0).sum() >= 20 for _, scored in folds)
+    lines = pd.concat([scored[["topic", "original_line"]].drop_duplicates() for _, scored in folds])
     assert not lines.duplicated().any()
 
 
@@ -41,7 +41,7 @@ def test_a_dataset_gives_datasets_and_the_seed_deals_them(sample):
     check(sample["train"], folds)
     alone = pd.DataFrame({"sentence1": [f"a{n}" for n in range(40)], "sentence2": [f"b{n}" for n in range(40)]})
     alone = alone.assign(label=["P"] * 10 + ["NP"] * 30).set_index(alone["sentence1"])
-    dealt = [[own.index.tolist() for _, own in parmex_dataset.folds(alone, 5, seed=seed)] for seed in (0, 0, 1)]
+    dealt = [[scored.index.tolist() for _, scored in parmex_dataset.folds(alone, 5, seed=seed)] for seed in (0, 0, 1)]
     assert dealt[0] == dealt[1] != dealt[2]
     assert [alone["label"][rows].eq("P").sum() for rows in dealt[0]] == [2] * 5
 
