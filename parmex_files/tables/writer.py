@@ -6,6 +6,7 @@ import csv
 import datetime
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
@@ -213,11 +214,15 @@ def write_table(table: pd.DataFrame, path: files.StrPath | None = None) -> None:
         path: A file that ends with .csv, .tsv, .json, .jsonl, .parquet or .xlsx. By default, CSV is printed.
 
     Raises:
-        ParmexError: The ending is another, the file cannot be written, or the table is too large for a sheet.
+        ParmexError: The ending is another, the file cannot be written, two columns have one name, or the table is too
+            large for a sheet.
     """
     if path is not None:
         check_output(path, rows=len(table))
     arrays = [_array(column) for _, column in table.items()]
     names = [str(name) for name in table.columns]
+    repeated = [name for name, count in Counter(names).items() if count > 1]
+    if repeated:
+        raise ParmexError(f"Two columns are called {repeated[0]!r}, and one would be lost. Rename one.")
     arrow = pa.table(arrays, names=names)
     write_rows(path, arrow.schema, _arrow_rows(arrow))

@@ -149,3 +149,9 @@ def test_sorting_the_keys_of_pandas_json_does_not_move_its_rows(tmp_path):
     frame = pd.DataFrame({"sentence1": list("abcdefghijkl"), "sentence2": "z", "label": 1})
     (tmp_path / "a.json").write_text(json.dumps(json.loads(frame.to_json()), sort_keys=True))
     assert read_pairs(tmp_path / "a.json").equals(frame)
+
+
+def test_two_columns_of_one_name_are_refused_and_not_merged(tmp_path):
+    with pytest.raises(ParmexError, match="Two columns are called '1'"):
+        write_table(pd.DataFrame([["a", "b", "c"]], columns=[1, "1", "x"]), tmp_path / "out.csv")
+    assert not list(tmp_path.iterdir())
