@@ -26,7 +26,7 @@ def curve(start, pairs, draws):
         for size in SIZES:
             systems[f"Adapted to {size}"] = own = copy.copy(start)
             own.run = copy.deepcopy(start.run)
-            own._fit_further(pool[:size], Context("own"), {})
+            own.adapt(pool[:size], Context("own"), {})
         systems[f"lexical, trained on {len(pool)}"] = parmex_baselines.create("lexical").fit(pool)
         for name, system in systems.items():
             found = system.score(*features.sides(held_out)) >= 0.5

@@ -23,7 +23,7 @@ class Remembering:
     """Both models are frozen, so all systems and folds can share their work."""
 
     def __init__(self, system):
-        self.encoder, self.inference, self.width = system.encoder, system._inference, system.encoder.width
+        self.encoder, self.inference, self.width = system.encoder, system.inference, system.encoder.width
         self.known = {}
 
     def _recall(self, keys, compute):
@@ -39,7 +39,7 @@ class Remembering:
         return Inferences(*map(np.array, found))
 
     def lend(self, system):
-        system.encoder = system._inference = self
+        system.encoder = system.inference = self
         return system
 
     def cosines(self, first, second):

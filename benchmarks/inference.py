@@ -27,7 +27,7 @@ def ours(first, second, fast):
     system = parmex_baselines.load("rewrite", device="cpu", fast=fast)
     system.score(["hola"], ["buenos días"])
     if not fast:
-        system._inference(["hola"], ["buenos días"])
+        system.inference(["hola"], ["buenos días"])
     return seconds(system.score, first, second)
 
 

@@ -28,13 +28,15 @@ def _one_line(text):
 
 
 def _described(value):
-    summary, *sections = re.split(r"\n\n(Args|Returns|Raises):\n", inspect.getdoc(value))
+    summary, *sections = re.split(r"\n\n(Args|Attributes|Returns|Raises):\n", inspect.getdoc(value))
     yield _one_line(summary)
     titles = sections[::2]
     texts = sections[1::2]
     for title, text in zip(titles, texts):
         items = [_one_line(item) for item in re.split(r"\n(?= {4}\w+: )", text)]
-        if title == "Args":
+        if title == "Attributes":
+            yield "Attributes:"
+        if title in ("Args", "Attributes"):
             yield "\n".join(re.sub(r"^(\w+):", r"- `\1`:", item) for item in items)
         elif title == "Returns":
             yield f"Returns: {' '.join(items)}"

@@ -1,6 +1,8 @@
 """Imports point one way, and go through the names that each layer lists in `__all__`."""
 
 import ast
+import re
+from collections import defaultdict
 from graphlib import TopologicalSorter
 
 import pytest
@@ -30,6 +32,14 @@ PATHS = {
     for path in (ROOT / folder).rglob("*.py")
 }
 SCRIPT = ROOT / "baselines" / "train_beto.py"
+# Other libraries' names, for which they offer no public one.
+OF_LIBRARIES = {
+    *("_replace", "_exit", "_processes"),  # the standard library
+    *("_rows", "_writer"),  # openpyxl
+    *("_predictors", "_baseline_prediction"),  # scikit-learn
+    *("_reorder_linear_weight", "_linear_pointwise"),  # torch
+    *("_setup_devices", "_n_gpu", "_attn_implementation"),  # transformers
+}
 
 
 def layer_of(name):
@@ -75,6 +85,47 @@ def test_a_layer_uses_only_what_lower_ones_offer(layer):
     outside = sorted(name for name in used if layer_of(name) != layer)
     assert [name for name in outside if LAYERS.index(layer_of(name)) > LAYERS.index(layer)] == []
     assert [name for name in outside if not is_offered(name)] == []
+
+
+def member_names(tree):
+    """Those that a module gives to its functions, classes, fields and attributes."""
+    names = set()
+    for node in ast.walk(tree):
+        is_assigned = isinstance(getattr(node, "ctx", None), ast.Store)
+        if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+            names.add(node.name)
+        elif is_assigned and isinstance(node, ast.Name):
+            names.add(node.id)
+        elif is_assigned and isinstance(node, ast.Attribute) and is_its_own(node):
+            names.add(node.attr)
+    return names
+
+
+def is_its_own(attribute):
+    """A subclass may use what it inherits."""
+    return ast.unparse(attribute.value) in ("self", "cls", "super()")
+
+
+def reached_into(trees):
+    """Where a module uses a private name of another object, and its own subpackage has no such name."""
+    defined = defaultdict(set)
+    for module, tree in trees.items():
+        defined[layer_of(module)] |= member_names(tree)
+    places = []
+    for module, tree in trees.items():
+        allowed = defined[layer_of(module)] | OF_LIBRARIES
+        for node in ast.walk(tree):
+            is_private = isinstance(node, ast.Attribute) and re.fullmatch(r"_[^_]\w*", node.attr)
+            if is_private and node.attr not in allowed and not is_its_own(node):
+                places.append(f"{module}: {ast.unparse(node)}")
+    return places
+
+
+def test_no_subpackage_uses_the_private_names_of_another():
+    trees = {module: ast.parse(path.read_bytes()) for module, path in PATHS.items()}
+    assert reached_into(trees) == []
+    trees["parmex_baselines.jobs.new"] = ast.parse("system._score([], [])")
+    assert reached_into(trees) == ["parmex_baselines.jobs.new: system._score"]
 
 
 def test_no_modules_import_each_other():

@@ -10,11 +10,16 @@ import pytest
 import parmex_baselines
 import parmex_dataset
 from conftest import MINILM, STORED
+from parmex_baselines import features
+from parmex_baselines.benchmark.tfidf import Tfidf
+from parmex_baselines.system import Part, read_manifest, registry
 from parmex_hub import entries
 from parmex_metrics import ParmexError, Report
 
 pytestmark = pytest.mark.usefixtures("one_minilm")
 SYSTEMS = ["tfidf", "lexical", "align", "beto", "tu-par", "abu", "frscic"]
+FORMAT_2 = STORED.with_name("format-2")
+TREE_FLIP = 0.01  # on another processor, a rounding error can flip one of the boosted trees
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +44,60 @@ def test_saving_it_again_brings_it_up_to_date_with_the_same_answers(name, releas
     assert (manifest["format_version"], manifest["revisions"]) == (2, pinned)
     assert bool(manifest["features"]) == (name != "beto")
     assert parmex_baselines.load(tmp_path / "new").score(*pairs) == pytest.approx(old.score(*pairs), abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["tage", "gan-bert", "uc3m"])
+def test_a_teams_system_of_format_1_keeps_its_answers_and_its_way_of_training(name, float32, tmp_path):
+    expected = pd.read_csv(STORED / "team-probabilities.tsv", sep="\t")
+    parmex_baselines.load(STORED / name).save(tmp_path / "again")
+    for folder in (STORED / name, tmp_path / "again"):
+        system = parmex_baselines.load(folder)
+        assert system.score(*features.sides(expected)) == pytest.approx(expected[name].to_numpy(), abs=2e-4)
+        assert (system.settings.pairing, system.settings.held_out) == ("released", 0)
+    assert parmex_baselines.create(name).settings.pairing == "anew"
+
+
+@pytest.fixture(scope="module")
+def released_2():
+    """Like `released`, with units, dates, symbols, questions and long texts."""
+    return pd.read_csv(FORMAT_2 / "probabilities.tsv", sep="\t")
+
+
+@pytest.fixture(scope="module")
+def frozen_models():
+    return {}
+
+
+@pytest.mark.parametrize("name", ["meaning", "meaning-adapted", "rewrite", "tfidf-adapted", "beto"])
+def test_a_system_of_format_2_keeps_its_answers(name, released_2, frozen_models, float32, align, tmp_path):
+    pairs = features.sides(released_2)
+    parmex_baselines.load(FORMAT_2 / name).save(tmp_path / "again")
+    for folder in (FORMAT_2 / name, tmp_path / "again"):
+        system = parmex_baselines.load(folder)
+        system.share_models(frozen_models)
+        assert system.score(*pairs) == pytest.approx(released_2[name].to_numpy(), abs=TREE_FLIP)
+    if system.has_fast_twin:
+        assert system.fast().score(*pairs) == pytest.approx(released_2[f"{name} --fast"].to_numpy(), abs=TREE_FLIP)
+    if name == "meaning":
+        assert system.answers(*pairs)[:, 1].tolist() == released_2["relation"].tolist()
+
+
+def test_the_shipped_rewrite_is_the_stored_one():
+    shipped, stored = registry.SHIPPED["rewrite"], FORMAT_2 / "rewrite"
+    assert (shipped / "parmex.safetensors").read_bytes() == (stored / "parmex.safetensors").read_bytes()
+
+
+def test_a_part_is_saved_under_its_declared_name_and_no_other_is_lost_silently(released, tmp_path):
+    class Renamed(Tfidf):
+        weights_of_terms = Part("idf")
+
+    system = Renamed.load(STORED / "tfidf")
+    assert system.weights_of_terms is system.parts["idf"]
+    system.save(tmp_path / "again")
+    assert set(read_manifest(tmp_path / "again")["parts"]) == {"idf", "cut"}
+    system.undeclared = system.cut
+    with pytest.raises(ParmexError, match="would lose its undeclared"):
+        system.save(tmp_path / "lossy")
 
 
 def test_features_may_be_moved_and_added(released, float32, align, monkeypatch):
@@ -86,6 +145,14 @@ def test_the_lexicon_that_stored_systems_were_fitted_with_is_unchanged():
     lists = {name: sorted(value) for name, value in vars(spanish).items() if name.isupper() and name != "DATA"}
     content = json.dumps([spanish.contrasts(), lists, spanish.COUNTING_WORDS], sort_keys=True)
     assert hashlib.sha256(content.encode()).hexdigest()[:16] == "1bc9bb97204ffc00"
+
+
+def test_so_are_the_units_dates_and_question_words_of_a_stored_meaning():
+    from parmex_baselines.features.alignment import details
+
+    tables = {name: value for name, value in vars(details).items() if name.isupper()}
+    content = json.dumps(tables, sort_keys=True, default=lambda pattern: pattern.pattern)
+    assert hashlib.sha256(content.encode()).hexdigest()[:16] == "d810a77bedbd540b"
 
 
 def test_a_stored_corpus_opens_whole():

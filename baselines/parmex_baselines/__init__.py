@@ -6,11 +6,12 @@ from .jobs.mining import Mined, mine
 from .jobs.predicting import predict
 from .jobs.reuse import Reused, reuse
 from .loading import load
-from .system import Comparison, System, create
+from .system import Comparison, Index, System, create
 
 __all__ = [
     "Comparison",
     "Deduplicated",
+    "Index",
     "Mined",
     "Reused",
     "System",

@@ -114,9 +114,9 @@ def load(
         system.device = device
     if positive_label is not None and (system is model or not isinstance(system, external.PairClassifier)):
         logger.warning(UNUSED_LABEL.format(name=model if isinstance(model, (str, os.PathLike)) else "this system"))
-    system = system._fast() if fast else system
+    system = system.fast() if fast else system
     if backend == "onnx":
-        system._use_onnx()
+        system.use_onnx()
     if isinstance(system, external.Function) and not system.run:
         config = config if "train" in catalog.load(config) else "official"
         logger.info(f"Fitting a threshold on the training split of {catalog.name_of(config)}")

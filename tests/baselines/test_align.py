@@ -44,7 +44,7 @@ def test_training_and_compare_encode_each_sentence_once(tiny, sample, monkeypatc
     system, encoded = parmex_baselines.create("align", model=tiny), []
     read = system.encoder.read
     monkeypatch.setattr(system.encoder, "read", lambda texts: encoded.extend(texts) or read(texts))
-    monkeypatch.setattr("parmex_baselines.word_vectors.system.CHARACTERS_AT_ONCE", 3_000)
+    monkeypatch.setattr("parmex_baselines.word_vectors.reading.CHARACTERS_AT_ONCE", 3_000)
     system.fit(sample["train"][:200])
     assert len(encoded) == len(set(encoded)) > 1_000
     encoded.clear()

@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -23,12 +22,12 @@ from hypothesis import strategies as st
 from threadpoolctl import threadpool_info
 
 import parmex_baselines
-from conftest import ROOT
+from conftest import ROOT, missing
 from parmex_baselines import System, dedupe, mine
 from parmex_baselines.jobs.dedupe import estimate, workflow
 from parmex_baselines.runtime import devices, workers
 from parmex_baselines.system import Index
-from parmex_baselines.word_vectors import system as aligning
+from parmex_baselines.word_vectors import reading, store
 from parmex_dataset.benchmark import gastronomy, sources
 from parmex_files.tables import read_texts, write_table
 from parmex_metrics import ParmexError
@@ -60,11 +59,9 @@ class OnALine(System):
         self.judged += len(first)
         return np.clip(1 - abs(np.array(first, float) - np.array(second, float)) / 10, 0, 1) ** 2
 
-    @contextmanager
-    def _indexed(self, sentences):
+    def index(self, sentences):
         angles = np.array(sentences, np.float32) / 100
-        with super()._indexed(sentences) as index:
-            yield Index(np.column_stack([np.cos(angles), np.sin(angles)]), index.judge, index.judge)
+        return Index(self, sentences, np.column_stack([np.cos(angles), np.sin(angles)]))
 
 
 def groups(table):
@@ -95,18 +92,16 @@ class InACrowd(OnALine):
 
     def __init__(self, likeness, within):
         super().__init__()
-        self.parts = np.sqrt([likeness, within - likeness, 1 - within])
+        self.weights = np.sqrt([likeness, within - likeness, 1 - within])
 
     def _score(self, first, second):
         return np.where([a[0] == b[0] for a, b in zip(first, second)], 0.8, 0.7)
 
-    @contextmanager
-    def _indexed(self, sentences):
+    def index(self, sentences):
         group = pd.get_dummies([text[0] for text in sentences]).to_numpy(float)
         parts = np.ones((len(sentences), 1)), group, np.eye(len(sentences))
-        vectors = np.hstack([weight * part for weight, part in zip(self.parts, parts)]).astype(np.float32)
-        with System._indexed(self, sentences) as index:
-            yield Index(vectors, index.judge, index.judge, vectors)
+        vectors = np.hstack([weight * part for weight, part in zip(self.weights, parts)]).astype(np.float32)
+        return Index(self, sentences, vectors, vectors)
 
 
 def test_a_lone_pair_must_stand_out_from_its_crowd():
@@ -197,7 +192,7 @@ def test_the_pieces_of_long_texts_are_encoded_once(meaning, monkeypatch):
 
 def test_the_pieces_of_a_short_text_beside_a_long_one_are_encoded_together(meaning, monkeypatch):
     parts = [f"{line.strip('¿?')}, pregunta un cliente de la tienda." for line in FAQ if line]
-    texts, system = [" ".join(parts), " ".join(parts[:4]).replace("un cliente", "una clienta")], meaning._fast()
+    texts, system = [" ".join(parts), " ".join(parts[:4]).replace("un cliente", "una clienta")], meaning.fast()
     expected, read, calls = system.score(texts[:1], texts[1:])[0], system.encoder.read, []
     monkeypatch.setattr(system.encoder, "read", lambda own: calls.append(len(own)) or read(own))
     assert dedupe(texts, model=system, threshold=0.01).table["probability"][1] == pytest.approx(expected, abs=0.03)
@@ -226,9 +221,9 @@ def test_a_bulk_job_gives_the_same_groups_and_leaves_the_system_as_it_was(meanin
     monkeypatch.setattr(devices, "is_fastest_in_int8", lambda: in_integers)
     threads, exact = torch.get_num_threads(), meaning._read(FAQ[:2])
     assert groups(dedupe(FAQ, model=meaning, fast=True).table) == GROUPS
-    bulk = meaning._fast()._for_bulk()
+    bulk = meaning.fast().for_bulk()
     assert bulk.encoder.is_exact != (in_integers or devices.has_native_bf16(torch.device("cpu")))
-    assert meaning._for_bulk().encoder is meaning.encoder
+    assert meaning.for_bulk().encoder is meaning.encoder
     for before, own, after in zip(exact, bulk._read(FAQ[:2]), meaning._read(FAQ[:2])):
         assert (before.vectors * own.vectors).sum(axis=1).min() > 0.99 and (before.vectors == after.vectors).all()
     assert torch.get_num_threads() == threads
@@ -306,7 +301,8 @@ def test_the_other_file_need_not_have_the_named_column(parmex, lexical, other):
 
 def test_an_interrupted_job_resumes(align, tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HOME", str(tmp_path))
-    monkeypatch.setattr(aligning, "CHARACTERS_AT_ONCE", 40)
+    for module in (reading, store):
+        monkeypatch.setattr(module, "CHARACTERS_AT_ONCE", 40)
     whole, read, seen = dedupe(FAQ, model=align).table, align.encoder.read, []
 
     def stopping(texts):
@@ -359,7 +355,7 @@ def test_datasets_workers_give_the_same_answers(meaning, tmp_path, monkeypatch):
 def test_rays_workers_give_the_same_answers(meaning, tmp_path):
     """Ray asks clouds' metadata services where it runs, so it gets a network of its own, with loopback alone."""
     if not find_spec("ray") or not all(map(shutil.which, ("unshare", "ip"))):
-        pytest.skip("It needs the extra bench, unshare and ip")
+        missing("Ray, unshare or ip")
     (tmp_path / "job.py").write_text("".join(manuals_workers(tmp_path)), encoding="utf-8")
     settings = {"HF_HUB_OFFLINE": "1", "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
     command = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && "$0" job.py', sys.executable]

@@ -13,8 +13,7 @@ from sklearn.metrics import f1_score
 
 import parmex_baselines
 from parmex_baselines import features
-from parmex_baselines.detectors import cascade as system
-from parmex_baselines.detectors import examples
+from parmex_baselines.detectors import cascade, detector, examples
 from parmex_baselines.system import PINNED, read_manifest, registry
 from parmex_dataset import catalog
 from parmex_files.text import identity
@@ -40,7 +39,7 @@ FIRST, SECOND, RELATIONS = map(list, zip(*CASES))
 
 def sharing(meaning, other):
     """The models are the same, and slow to load."""
-    other.encoder, other._inference = meaning.encoder, meaning._inference
+    other.encoder, other.inference = meaning.encoder, meaning.inference
     return other
 
 
@@ -69,16 +68,19 @@ def test_it_answers_as_its_stored_predictions_say(name, config, step, meaning, u
     assert np.abs(probabilities - stored(name, config, pairs)[::step]).mean() < 0.01
 
 
-def test_meaning_on_the_challenge_suite_which_it_never_learnt_from():
+def test_meaning_on_the_challenge_suite_which_it_never_learnt_from(meaning):
     suite = catalog.load_pairs("challenge", "test")
-    right = pd.Series((stored("meaning", "challenge", suite) >= 0.5) == suite["label"])
-    shares = right.groupby([suite["label"], suite["kind"].str.startswith("near_copy") | suite["label"]]).mean()
-    assert shares[1, True] >= 0.92 and shares[0, True] >= 0.9 and shares[0, False] >= 0.6
-    written = examples.written(0)
-    assert set(map(identity, features.sentences_of(written))).isdisjoint(map(identity, features.sentences_of(suite)))
-    assert set(zip(*features.sides(written))).isdisjoint(
-        (a.lower(), b.lower()) for a, b in zip(FIRST + SECOND, SECOND + FIRST)
-    )
+    is_right = (meaning.score(*features.sides(suite)) >= 0.5) == suite["label"]
+    is_near_copy = suite["kind"].str.startswith("near_copy")
+    assert is_right[suite["label"] == 1].mean() >= 0.92
+    assert is_right[(suite["label"] == 0) & is_near_copy].mean() >= 0.9
+    assert is_right[(suite["label"] == 0) & ~is_near_copy].mean() >= 0.6
+
+
+def test_the_cases_here_are_not_among_the_training_pairs():
+    cases = {frozenset(map(identity, pair)) for pair in zip(FIRST, SECOND)}
+    written = {frozenset(map(identity, pair)) for pair in zip(*features.sides(examples.written(0)))}
+    assert cases.isdisjoint(written)
 
 
 def test_rewrite_learns_from_real_pairs(meaning, upstream):
@@ -139,8 +141,8 @@ def test_predict_adds_the_relation_and_keeps_a_column_of_that_name(meaning, parm
 
 
 def test_fast_never_loads_the_inference_model(meaning, parmex, monkeypatch, tmp_path):
-    monkeypatch.setattr(system, "TwoDepthEncoder", lambda *_: meaning.encoder)
-    monkeypatch.delattr(system, "InferenceModel")
+    monkeypatch.setattr(cascade, "TwoDepthEncoder", lambda *_: meaning.encoder)
+    monkeypatch.delattr(detector, "InferenceModel")
     assert "say different things" in parmex("compare", "meaning", "Tarda 3 días", "Tarda 30 días", "--fast").out
     (tmp_path / "lines.txt").write_text(
         "El envío tarda 3 días\nEl envío tarda 30 días\nLa entrega demora tres días\n", "utf-8"

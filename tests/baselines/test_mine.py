@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from parmex_baselines import mine
-from parmex_baselines.jobs import searching
+from parmex_baselines.system import neighbours
 from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
 from parmex_files.documents.sentences import read_sentences
 from parmex_metrics import ParmexError
@@ -15,7 +15,7 @@ ORIGINAL, REWRITE = TOPICS[0] / "original.txt", sorted(TOPICS[0].glob("low/*.txt
 
 @pytest.mark.parametrize("exact_up_to", [0, 20_000])
 def test_a_rewrite_is_matched_line_for_line(align, monkeypatch, exact_up_to):
-    monkeypatch.setattr(searching, "EXACT_UP_TO", exact_up_to)
+    monkeypatch.setattr(neighbours, "EXACT_UP_TO", exact_up_to)
     pairs, lines = mine(align, ORIGINAL, REWRITE).pairs, ORIGINAL.read_text().splitlines()
     assert (pairs["line1"] == pairs["line2"]).all() and len(pairs) >= 0.9 * len(lines)
     assert pairs["sentence1"].tolist() == [lines[n - 1] for n in pairs["line1"]]

@@ -104,7 +104,7 @@ def test_an_adapted_system_is_saved_whole_and_can_be_adapted_again(parmex, sampl
 
 def test_meaning_adapts_both_its_heads(meaning, parmex, monkeypatch):
     load = training.saved_system
-    models = {"encoder": meaning.encoder, "_inference": meaning._inference}
+    models = {"encoder": meaning.encoder, "inference": meaning.inference}
 
     def sharing(*arguments):
         vars(system := load(*arguments)).update(models)
@@ -171,4 +171,4 @@ def test_the_relation_follows_the_threshold(meaning):
     same, other = ("¿Qué cubre la garantía?", "¿Qué incluye la garantía?"), ("Vive en Lima.", "Vive en Quito.")
     assert meaning.compare(*same, threshold=1).relation == "different"
     assert meaning.compare(*other, threshold=0).relation == "same"
-    assert meaning._answers(*map(list, zip(same, other)), 1)[:, 1].tolist() == ["different", "contradiction"]
+    assert meaning.answers(*map(list, zip(same, other)), 1)[:, 1].tolist() == ["different", "contradiction"]

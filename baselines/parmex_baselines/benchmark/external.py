@@ -14,7 +14,7 @@ from parmex_metrics.core import Floats
 
 from .. import features
 from ..estimators import Logistic
-from ..system import Context, System
+from ..system import Context, Part, System
 
 __all__ = ["Function", "PairClassifier", "sentence_encoder"]
 
@@ -37,6 +37,8 @@ class External(System):
 
 class Function(External):
     """Any scores, higher for paraphrases. `fit` finds the threshold that turns them into probabilities."""
+
+    cut = Part[Logistic]("cut")
 
     def __init__(self, function: Callable[[list[str], list[str]], Any], source: str | None = None) -> None:
         super().__init__()

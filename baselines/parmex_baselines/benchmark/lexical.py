@@ -7,8 +7,8 @@ from rapidfuzz import fuzz
 from parmex_metrics.core import Floats
 
 from .. import features
-from ..estimators import Array, Forest
-from ..system import About, Context, System
+from ..estimators import Array, Forest, Idf
+from ..system import About, Context, Part, System
 
 
 class Lexical(System):
@@ -17,6 +17,9 @@ class Lexical(System):
         "A random forest on overlap: TF-IDF cosines and coverage of character n-grams and stems, words spelt nearly "
         "alike, edit similarity, and lengths."
     )
+    character_idf = Part[Idf]("character_idf")
+    stem_idf = Part[Idf]("stem_idf")
+    classifier = Part[Forest]("classifier")
 
     def _features(self, sentences1: list[str], sentences2: list[str]) -> Array:
         pairs = features.Pairs(sentences1, sentences2)

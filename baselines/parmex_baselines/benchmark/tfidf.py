@@ -5,13 +5,15 @@ import pandas as pd
 from parmex_metrics.core import Floats
 
 from .. import features
-from ..estimators import Logistic
-from ..system import About, Context, System
+from ..estimators import Idf, Logistic
+from ..system import About, Context, Part, System
 
 
 class Tfidf(System):
     name = "tfidf"
     about = About("The cosine of TF-IDF vectors of 3 to 5 characters, cut where F1 on the training pairs is best.")
+    idf = Part[Idf]("idf")
+    cut = Part[Logistic]("cut")
 
     def _cosines(self, sentences1: list[str], sentences2: list[str]) -> Floats:
         pairs = features.Pairs(sentences1, sentences2)

@@ -1,1 +1,1 @@
-"""`rewrite` and `meaning`: alignment first, then an inference model on the pairs that could still match."""
+"""`meaning` and `rewrite`: word alignment first, then an inference model on the pairs that it cannot settle."""

@@ -13,9 +13,10 @@ from ..runtime import word_spans
 from ..system import Relation
 from ..word_vectors import TextPair
 from . import measures
-from .cascade import Evidence, Judged
+from .cascade import Judged
+from .evidence import Evidence
 
-Head = Callable[[Evidence], Floats]
+LogOdds = Callable[[Evidence], Floats]
 # Inference models call any two unrelated statements a contradiction, so the sentences must share a subject too.
 SAME_SUBJECT = 0.5  # the mean of the words' best cosines
 SAME_SUBJECT_AS_A_WHOLE = 0.7  # or the sentences' cosine
@@ -55,7 +56,7 @@ def relations(pairs: Sequence[TextPair], judged: Judged, threshold: float) -> li
     return [(Relation.SAME if p >= threshold else other).value for p, other in zip(judged.probabilities, found)]
 
 
-def counted_kinds(match: Match, asked: Evidence, alone: Evidence | None, log_odds: Head) -> set[str]:
+def counted_kinds(match: Match, asked: Evidence, alone: Evidence | None, log_odds: LogOdds) -> set[str]:
     """A kind of evidence is taken away by giving it the values that it has for a sentence beside itself.
 
     `alone` is what the inference model makes of such a pair.

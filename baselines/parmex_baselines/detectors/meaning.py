@@ -1,16 +1,20 @@
 """Do two sentences say the same? Another number, name or negation makes it no."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 
 from parmex_files.text import identity
-from parmex_metrics.core import Floats
+from parmex_metrics.core import THRESHOLD, Floats
 
 from ..estimators import Array
 from ..features.alignment import Match, evidence, signs
 from ..system import About, Comparison, Context, Relation
 from . import examples, explanation, measures
-from .cascade import TERMS, Cascade, Evidence
+from .cascade import Cascade
+from .detector import TERMS
+from .evidence import Evidence
 
 # What each source of pairs weighs in all, in pairs, split evenly between its labels.
 SOURCE_WEIGHTS = {"everyday": 1800, "quantities": 400, "seeds": 1000, "PAR-MEX": 1000, "STS-B": 2000, "PAWS-X": 700}
@@ -56,7 +60,7 @@ class Meaning(Cascade):
         "(Google LLC; free for any use).",
     )
     _hopeless, _state_spread = 0.05, 0.032
-    _text_answers = ("relation",)
+    text_answers = ("relation",)
     _directions = dict.fromkeys(RISING.split(", "), 1) | dict.fromkeys(FALLING.split(", "), -1)
 
     def _measures(self, match: Match) -> dict[str, float]:
@@ -81,29 +85,33 @@ class Meaning(Cascade):
         everything = pd.concat([pairs.assign(source=sources), written], ignore_index=True)
         self._learn(everything, _weights(everything))
 
-    def _answers(self, sentences1: list[str], sentences2: list[str], threshold: float) -> Array:
+    def answers(self, sentences1: list[str], sentences2: list[str], threshold: float = THRESHOLD) -> Array:
         first, second = self._checked(sentences1, sentences2)
-        relations = np.full(len(first), Relation.DIFFERENT.value, object)
+        pairs = list(zip(first, second))
+        is_long = np.array([self._in_pieces(*pair) for pair in pairs], bool)
+        probabilities = np.empty(len(pairs))
+        relations = np.full(len(pairs), Relation.DIFFERENT.value, object)
 
-        def whole(rows: Array) -> Floats:
-            pairs = [(first[row], second[row]) for row in rows]
-            judged = self._judged(self._matches(pairs))
-            relations[rows] = explanation.relations(pairs, judged, threshold)
-            return judged.probabilities
+        short_pairs = list(compress(pairs, ~is_long))
+        judged = self._judged(self._matches(short_pairs))
+        probabilities[~is_long] = judged.probabilities
+        relations[~is_long] = explanation.relations(short_pairs, judged, threshold)
 
-        probabilities = self._judge(first, second, whole)
+        probabilities[is_long] = self._judge(list(compress(first, is_long)), list(compress(second, is_long)))
         relations[probabilities >= threshold] = Relation.SAME.value
         return np.column_stack([probabilities, relations])
 
     def _compare(self, sentence1: str, sentence2: str, threshold: float) -> Comparison:
         first, second = self._read([sentence1, sentence2])
-        judged, as_given = self._judged([Match.ordered(first, second)]), Match(first, second)
-        [probability], [relation] = (
-            judged.probabilities.tolist(),
-            explanation.relations([(sentence1, sentence2)], judged, threshold),
-        )
+        judged = self._judged([Match.ordered(first, second)])
+        [probability] = judged.probabilities.tolist()
+        [relation] = explanation.relations([(sentence1, sentence2)], judged, threshold)
+        as_given = Match(first, second)
         if probability >= threshold or not judged.doubtful:
             return Comparison(probability, *evidence.unmatched(as_given), relation=relation)
-        alone = None if self._is_fast else self._inferred(Evidence.of([(min(sentence1, sentence2),) * 2], []))
-        counted = explanation.counted_kinds(as_given, judged.evidence, alone, self._log_odds)
+        beside_itself = None
+        if not self.is_fast:
+            text = min(sentence1, sentence2)
+            beside_itself = Evidence.of([(text, text)], []).inferred(self.inference)
+        counted = explanation.counted_kinds(as_given, judged.evidence, beside_itself, self._log_odds)
         return Comparison(probability, *explanation.refusal(as_given, counted, relation), relation)

@@ -7,7 +7,8 @@ from .. import features
 from ..features.alignment import Match
 from ..system import About, Context
 from . import measures
-from .cascade import TERMS, Cascade
+from .cascade import Cascade
+from .detector import TERMS
 
 # Chosen, like the rest, on grouped folds of train: benchmarks/detectors.py.
 PARAPHRASE_WEIGHT = 1.3

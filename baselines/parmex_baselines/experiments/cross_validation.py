@@ -47,7 +47,7 @@ class CrossValidation:
             trial, splits = new_trial(), {"train": train.take(known), "held out": train.take(held_out)}
             if np.bincount(splits["train"]["label"], minlength=2).min() < 2:
                 raise ParmexError(f"Fold {number} leaves under two pairs of one label to learn from.")
-            trial.system._share_models(shared)
+            trial.system.share_models(shared)
             self.checkpoints.append(fit(trial, replace(self.data, splits=self.data.splits | splits)))
             answers, seen = judge(trial, splits["held out"])
             found.append(answers.probabilities)

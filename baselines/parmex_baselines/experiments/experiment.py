@@ -69,7 +69,7 @@ def fit(trial: Trial, data: Data) -> Path | None:
     if trial.adapting is None:
         system.fit(train, context)
     else:
-        system._fit_further(train, context, trial.adapting)
+        system.adapt(train, context, trial.adapting)
     return checkpoints
 
 

@@ -82,7 +82,7 @@ def _file_name(name: str) -> str:
 
 
 def _write_report(folder: Path, report: Report, answers: Mapping[str, Predictions]) -> None:
-    keys = report._pairs.filter(["id", "fold"])
+    keys = report.pairs.filter(["id", "fold"])
     with files.atomic_folder(folder) as root:
         report.save(root / "report.json")
         report.save(root / "report.md")

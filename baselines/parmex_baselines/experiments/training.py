@@ -138,7 +138,7 @@ def train(
         adapting = {key: getattr(own.settings, key) for key in ["seed", *settings]} if start else None
         trial = Trial(name, start.load() if start else own, source, folders[name], adapting, held_out)
         if shared:
-            trial.system._share_models(shared)
+            trial.system.share_models(shared)
         return trial
 
     split = next((name for name in ("test", "validation") if name in source.splits), None)

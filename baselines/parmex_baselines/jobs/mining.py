@@ -19,8 +19,8 @@ from parmex_metrics.support import files
 from ..estimators import Array
 from ..loading import Model, load
 from ..system import Index, as_texts, rounded
-from . import searching
-from .searching import Verdicts
+from ..system.neighbours import check_size
+from .searching import RowPair, Verdicts
 
 __all__ = ["Mined", "mine"]
 
@@ -45,9 +45,9 @@ class Mined:
 
 
 def _search(index: Index, sides: list[Array], neighbours: int, threshold: float) -> pd.DataFrame:
-    verdicts, pairs = Verdicts(index.judge), set[searching.RowPair]()
+    verdicts, pairs = Verdicts(index.judge), set[RowPair]()
     for own, other in zip(sides, sides[::-1]):
-        found = other[searching.nearest(index.vectors[own], index.vectors[other], neighbours + 1)]
+        found = index.neighbours(own, other, neighbours + 1)
         for start in tqdm(range(0, len(own), ROWS_AT_ONCE), "Judging", leave=False, disable=None):
             block = slice(start, start + ROWS_AT_ONCE)
             candidates = [
@@ -164,9 +164,9 @@ def mine(
     places = _places([first] if second is None else [first, second], prose)
     sides = [side.drop(columns="side") for _, side in places.groupby("side")]
     distinct = [side["text"].unique() for side in sides]
-    searching.check_size(len(distinct[0]), len(distinct[-1]))
+    check_size(len(distinct[0]), len(distinct[-1]))
     system = load(model, device=device, positive_label=positive_label, backend=backend, fast=fast)
-    with system._indexed(places.drop_duplicates("text")["sentence"].tolist()) as index:
+    with system.index(places.drop_duplicates("text")["sentence"].tolist()) as index:
         found = _search(index, distinct, neighbours, threshold)
     pairs = _occurrences(found, sides[0], sides[-1], within=len(sides) == 1)
     pairs["probability"] = rounded(pairs["probability"].to_numpy())

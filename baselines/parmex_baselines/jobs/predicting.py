@@ -102,7 +102,7 @@ def _with_text_columns(schema: pa.Schema, names: Sequence[str]) -> pa.Schema:
 
 def _answers(system: System, first: list[str], second: list[str], threshold: float) -> list[list[Any]]:
     """The label and probability of each pair, and whatever else the system says of it."""
-    answers = processes.shared_scores(partial(system._answers, threshold=threshold), first, second, system.device)
+    answers = processes.shared_scores(partial(system.answers, threshold=threshold), first, second, system.device)
     scores, *more = answers.T
     return [[int(p >= threshold), *rest] for p, *rest in zip(scores, rounded(scores.astype(float)).tolist(), *more)]
 
@@ -122,7 +122,7 @@ def _judged(system: System, table: Table, survey: _Survey, threshold: float) -> 
             answers = dict(zip(pairs, _answers(system, first, second, threshold)))
             for n, (_, row) in enumerate(block):
                 own_id = [done + n + 1 if id_at is None else row[id_at]] if adds_id else []
-                yield [*own_id, *row, *answers.get(n, [None] * (2 + len(system._text_answers)))]
+                yield [*own_id, *row, *answers.get(n, [None] * (2 + len(system.text_answers)))]
             done += len(block)
             bar.update(len(block))
     for warning in contamination.warnings(system.name, seen, done):
@@ -192,7 +192,7 @@ def predict(
         logger.warning(note)
     options: dict[str, Any] = {"device": device, "positive_label": positive_label, "backend": backend, "fast": fast}
     system = load(model, config=config or "official", **options)
-    schema = _with_text_columns(survey.schema, system._text_answers)
+    schema = _with_text_columns(survey.schema, system.text_answers)
     with source() as table:
         rows = _judged(system, table, survey, threshold)
         if processes.is_main():

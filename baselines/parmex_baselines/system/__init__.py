@@ -2,12 +2,15 @@
 
 from .cards import About, model_card
 from .comparison import Comparison, Relation, rounded
+from .context import Context
+from .index import Index, Judge
 from .inputs import as_pairs, as_sentences, as_texts
+from .parts import Part
 from .passages import SENTENCE_WORDS
 from .registry import create
 from .settings import MDEBERTA, MEGABYTES, MINILM, PINNED, Settings
 from .storage import MANIFEST, read_manifest
-from .system import PAIRS_AT_ONCE, Context, Index, Judge, System
+from .system import PAIRS_AT_ONCE, System
 
 __all__ = [
     "MANIFEST",
@@ -22,6 +25,7 @@ __all__ = [
     "Context",
     "Index",
     "Judge",
+    "Part",
     "Relation",
     "Settings",
     "System",
@@ -32,6 +36,7 @@ __all__ = [
     "contamination",
     "create",
     "model_card",
+    "neighbours",
     "passages",
     "read_manifest",
     "registry",

@@ -2,64 +2,41 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from parmex_dataset.benchmark import CONFIGS
-from parmex_files.text import NORMALISATION, identity, normalise
+from parmex_files.text import NORMALISATION, normalise
 from parmex_metrics import ParmexError, __version__
 from parmex_metrics.core import THRESHOLD, Floats, check_share
 from parmex_metrics.report import as_frame, revision
 from parmex_metrics.support import files
 
 from .. import features
-from ..estimators import Array, Estimator
+from ..estimators import Array, Estimator, Logistic
 from . import adaptation, cards, contamination, passages, storage
 from .comparison import Comparison, Relation, unshared_words
+from .context import Context
+from .index import Index
 from .inputs import as_sentences, as_training_pairs
+from .parts import Part, declared_names
 from .settings import Settings
 
 logger = logging.getLogger("parmex")
 PAIRS_AT_ONCE = 4096
-FROZEN = ("encoder", "_inference")  # cached properties
-Judge = Callable[[Array, Array], Floats]
-
-
-class Index(NamedTuple):
-    """Sentences made ready for a search. A judge takes the indices of pairs of them."""
-
-    vectors: Array  # of unit length
-    judge: Judge
-    screen: Judge  # a cheaper one, where the system has any
-    wholes: Array | None = None  # the encoder's own vectors, where `vectors` are made from the words'
-    with_workers: Callable[[], AbstractContextManager[None]] = nullcontext  # within it, `screen` may use several cores
-
-
-@dataclass(frozen=True)
-class Context:
-    """What training may know beyond its pairs."""
-
-    config: str | None = None
-    validation: pd.DataFrame | None = None
-    held_out: frozenset[str] = frozenset()  # identities of the sentences to keep out of any extra data
-    checkpoints: Path | None = None
-
-    def without(self, pairs: pd.DataFrame | None) -> Self:
-        """The same, with the sentences of these pairs kept out too."""
-        sentences = [] if pairs is None else features.sentences_of(pairs)
-        return replace(self, held_out=self.held_out.union(map(identity, sentences)))
+FROZEN = ("encoder", "inference")  # cached properties
 
 
 class System(ABC):
     """A paraphrase detector. `create` makes one to train, and `load` opens a trained one.
 
-    A subclass writes `_fit` and `_score`. Any attribute that is an `Estimator` is saved and loaded for it.
+    A subclass writes `_fit` and `_score`. Each fitted estimator that it declares as a `Part` is saved and loaded
+    for it.
 
     Args:
         device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
@@ -73,11 +50,13 @@ class System(ABC):
     about: ClassVar[cards.About]
     Settings: ClassVar[type[Any]] = Settings
     keeps_case: ClassVar[bool] = False
-    _text_answers: ClassVar[tuple[str, ...]] = ()  # what it says of a pair besides the probability
+    text_answers: ClassVar[tuple[str, ...]] = ()  # what `answers` says of a pair besides the probability
+    correction = Part[Logistic | None]("correction", optional=True)  # of an adapted system
 
     def __init__(self, *, device: str | None = None, **settings: Any) -> None:
         self.settings = self.Settings.of(self.name, settings)
         self.device = device
+        self.parts: dict[str, Estimator] = {}
         self.trained_on = np.empty(0, np.uint64)
         self.run: dict[str, Any] = {}  # facts of the training run, for the card
         self._feature_names: dict[str, list[str]] = {}
@@ -88,6 +67,11 @@ class System(ABC):
     def model_name(self) -> str | None:
         """The pretrained model behind this system."""
         return getattr(self.settings, "model", None)
+
+    @property
+    def has_fast_twin(self) -> bool:
+        """Whether `fast` would leave a model out."""
+        return False
 
     @abstractmethod
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None: ...
@@ -105,20 +89,6 @@ class System(ABC):
     def _load_more(self, folder: Path) -> None:  # noqa: B027
         """The reverse of `_save_more`."""
 
-    def _use_onnx(self) -> None:
-        raise ParmexError("The onnx back end is only for align.")
-
-    def _fast(self) -> Self:
-        raise ParmexError("--fast is only for meaning and rewrite, whose inference model it leaves out.")
-
-    def _cheapest(self) -> Self:
-        """Its fast twin, where it has one."""
-        return self
-
-    def _for_bulk(self) -> Self:
-        """A twin that gives up a little precision to encode very many texts, where that is what `--fast` asks."""
-        return self
-
     def __getstate__(self) -> dict[str, Any]:
         """A worker loads the frozen models for itself, on its own device, so a system travels light."""
         return {name: value for name, value in vars(self).items() if name not in FROZEN}
@@ -126,11 +96,8 @@ class System(ABC):
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
+        twin.parts = dict(self.parts)
         return twin
-
-    def _answers(self, sentences1: list[str], sentences2: list[str], threshold: float) -> Array:
-        """Like `score`, but a row for each pair: the probability, then each of `_text_answers`."""
-        return np.asarray(self.score(sentences1, sentences2))[:, None]
 
     def _columns(self, group: str, features: Mapping[str, Any]) -> Array:
         """Named features as a matrix, in the order that training saw, whatever is added or moved in later releases."""
@@ -153,34 +120,33 @@ class System(ABC):
             self._warned = True
         return known
 
-    def _judge(
-        self,
-        texts1: list[str],
-        texts2: list[str],
-        whole: Callable[[Array], Floats] | None = None,
-        of_pieces: passages.Scorer | None = None,
-    ) -> Floats:
-        """`_score` for sentences, or `whole` given their rows; and longer texts piece by piece."""
-        long = np.array(list(map(self._in_pieces, texts1, texts2)), bool)
-        rows, results = np.flatnonzero(~long), np.empty(len(long))
-        if len(rows):
-            results[rows] = whole(rows) if whole else self._score([texts1[n] for n in rows], [texts2[n] for n in rows])
-        score = of_pieces or self._score
-        results[long] = [passages.probability(score, texts1[n], texts2[n]) for n in np.flatnonzero(long)]
-        return self._corrected(results)
+    def _judge(self, texts1: list[str], texts2: list[str]) -> Floats:
+        """`_score` for sentences, and longer texts piece by piece."""
+        is_long = np.array([self._in_pieces(*pair) for pair in zip(texts1, texts2)], bool)
+        probabilities = np.empty(len(is_long))
+        short_rows = np.flatnonzero(~is_long)
+        if len(short_rows):
+            sentences1 = [texts1[row] for row in short_rows]
+            sentences2 = [texts2[row] for row in short_rows]
+            probabilities[short_rows] = self._score(sentences1, sentences2)
+        for row in np.flatnonzero(is_long):
+            probabilities[row] = passages.probability(self._score, texts1[row], texts2[row])
+        return self._corrected(probabilities)
 
     def _corrected(self, probabilities: Floats) -> Floats:
-        correction = getattr(self, "correction", None)
-        return probabilities if correction is None else correction(adaptation.log_odds(probabilities))
+        if self.correction is None:
+            return probabilities
+        return self.correction(adaptation.log_odds(probabilities))
 
     def _adapt(self, pairs: pd.DataFrame, context: Context, schedule: Mapping[str, Any]) -> None:
         """Learn a little from a few more pairs. Unless a system can do more, it is its threshold that moves."""
-        earlier = vars(self).pop("correction", None)
-        found = adaptation.log_odds(self.score(*features.sides(pairs)))
-        self.correction = adaptation.correction(found[:, None], pairs["label"].to_numpy(bool), earlier)
+        self._move_threshold(pairs)
 
-    def _share_models(self, shared: dict[str, Any]) -> None:  # noqa: B027
-        """Let the folds of one system reuse the work of its frozen models, which they keep in `shared`."""
+    def _move_threshold(self, pairs: pd.DataFrame) -> None:
+        earlier = self.correction
+        self.correction = None
+        uncorrected = adaptation.log_odds(self.score(*features.sides(pairs)))
+        self.correction = adaptation.correction(uncorrected[:, None], pairs["label"].to_numpy(bool), earlier)
 
     def _note(self, fact: str) -> None:
         """For the card, and for whoever watches the run."""
@@ -205,8 +171,9 @@ class System(ABC):
             ParmexError: A sentence or label is not valid, a label has under two pairs, or a model cannot be loaded.
         """
         frame, context = as_training_pairs(pairs, self.keeps_case), context or Context()
-        vars(self).pop("correction", None)
-        self.trained_on, self._feature_names = np.empty(0, np.uint64), {}
+        self.parts = {}
+        self.trained_on = np.empty(0, np.uint64)
+        self._feature_names = {}
         self._remember(frame)
         data = {"config": context.config, "revision": revision(as_frame(pairs)), "pairs": len(frame)}
         self.run = {"data": data | {"paraphrases": int(frame["label"].sum())}}
@@ -218,8 +185,17 @@ class System(ABC):
             raise
         return self
 
-    def _fit_further(self, pairs: Any, context: Context, schedule: Mapping[str, Any]) -> None:
-        """Like `fit`, but what the system knows stays."""
+    def adapt(self, pairs: Any, context: Context, schedule: Mapping[str, Any]) -> None:
+        """Like `fit`, but what the system knows stays.
+
+        Args:
+            pairs: A Dataset or DataFrame with `sentence1`, `sentence2` and `label`.
+            context: What `train` knows beyond the pairs.
+            schedule: The seed and, for a fine-tuned system, any of `epochs`, `learning_rate` and `batch_size`.
+
+        Raises:
+            ParmexError: The system is not trained, a sentence or label is not valid, or a label has under two pairs.
+        """
         self._check_ready()
         frame = as_training_pairs(pairs, self.keeps_case)
         self.run.pop("evaluations", None)
@@ -275,18 +251,78 @@ class System(ABC):
         """
         check_share("threshold", threshold)
         [first], [second] = self._checked([sentence1], [sentence2])
-        if not self._in_pieces(first, second):
-            return replace(self._compare(first, second, threshold), threshold=threshold)
-        found = replace(System._compare(self, first, second, threshold), threshold=threshold)
-        relation = Relation.SAME if found.is_paraphrase else Relation.DIFFERENT
-        return replace(found, relation=relation.value) if "relation" in self._text_answers else found
+        if self._in_pieces(first, second):
+            comparison = self._compare_long(first, second, threshold)
+        else:
+            comparison = self._compare(first, second, threshold)
+        return replace(comparison, threshold=threshold)
 
-    @contextmanager
-    def _indexed(self, sentences: list[str]) -> Iterator[Index]:
-        def judge(first: Array, second: Array) -> Floats:
-            return self.score([sentences[i] for i in first], [sentences[j] for j in second])
+    def _compare_long(self, text1: str, text2: str, threshold: float) -> Comparison:
+        comparison = System._compare(self, text1, text2, threshold)
+        if "relation" not in self.text_answers:
+            return comparison
+        relation = Relation.SAME if comparison.probability >= threshold else Relation.DIFFERENT
+        return replace(comparison, relation=relation.value)
 
-        yield Index(features.sketches(as_sentences(sentences, "text")), judge, judge)
+    def answers(self, sentences1: list[str], sentences2: list[str], threshold: float = THRESHOLD) -> Array:
+        """Like `score`, with whatever else the system says of a pair, such as `meaning`'s relation.
+
+        Args:
+            sentences1: The first sentence of each pair.
+            sentences2: The second sentence of each.
+            threshold: The least probability that counts as a paraphrase.
+
+        Returns:
+            A row for each pair: its probability, and then each of the system's `text_answers`.
+
+        Raises:
+            ParmexError: As for `score`.
+        """
+        return self.score(sentences1, sentences2)[:, None]
+
+    def index(self, texts: list[str]) -> Index:
+        """Encode texts once, to find their neighbours and judge pairs of them.
+
+        Args:
+            texts: One or more.
+
+        Returns:
+            Their index. Unless the system has vectors of its own, it searches by character n-grams.
+
+        Raises:
+            ParmexError: A text is empty, too long or not text.
+        """
+        return Index(self, texts, features.sketches(as_sentences(texts, "text")))
+
+    def fast(self) -> Self:
+        """Leave the inference model out.
+
+        Returns:
+            A twin of `meaning` or `rewrite`. Any other system raises `ParmexError`.
+        """
+        raise ParmexError("--fast is only for meaning and rewrite, whose inference model it leaves out.")
+
+    def for_bulk(self) -> Self:
+        """Give up a little precision to encode very many texts, where that is what `fast` asked.
+
+        Returns:
+            A twin, or this system.
+        """
+        return self
+
+    def use_onnx(self) -> None:
+        """Run `align` in ONNX Runtime from now on. Any other system raises `ParmexError`."""
+        raise ParmexError("The onnx back end is only for align.")
+
+    def share_models(self, shared: dict[str, Any]) -> None:  # noqa: B027
+        """Let the folds of one system reuse the work of its frozen models.
+
+        Args:
+            shared: Empty for the first fold, and then the same dictionary for each of the others.
+
+        Raises:
+            ParmexError: A model cannot be loaded.
+        """
 
     def save(self, folder: files.StrPath) -> None:
         """Write the system and its card, whole or not at all.
@@ -322,8 +358,10 @@ class System(ABC):
             "features": self._feature_names,
             "run": self.run,
         }
-        estimators = {name: value for name, value in vars(self).items() if isinstance(value, Estimator)}
-        storage.write(root, facts, estimators, self.trained_on)
+        for attribute, value in vars(self).items():
+            if isinstance(value, Estimator):
+                raise ParmexError(f"{self.name} would lose its {attribute}: declare it as a Part.")
+        storage.write(root, facts, self.parts, self.trained_on)
         self._save_more(root)
         cards.model_card(self.about, facts, address).save(root / "README.md")
 
@@ -345,8 +383,10 @@ class System(ABC):
         if saved.manifest["system"] != cls.name:
             raise ParmexError(f"{folder} holds the system {saved.manifest['system']!r}, not {cls.name}.")
         system = cls(device=device, **saved.manifest["settings"])
-        for name, estimator in saved.estimators.items():
-            vars(system).setdefault(name, estimator)
+        unknown_parts = sorted(saved.estimators.keys() - declared_names(cls))
+        if unknown_parts:
+            raise ParmexError(f"{folder} has the part {unknown_parts[0]!r}, which this parmex lacks: upgrade it.")
+        system.parts = saved.estimators
         system.trained_on, system.run = saved.trained_on, saved.manifest["run"]
         system._feature_names, system._revisions = saved.manifest["features"], saved.manifest["revisions"]
         system._load_more(Path(folder))

@@ -1,5 +1,6 @@
 """Systems that encode each text once, and judge a pair from its words' vectors."""
 
-from .system import Aligning, TextPair, whitening_sample
+from .matching import MatchingSystem, whitening_sample
+from .system import TextPair, WordVectorSystem
 
-__all__ = ["Aligning", "TextPair", "whitening_sample"]
+__all__ = ["MatchingSystem", "TextPair", "WordVectorSystem", "whitening_sample"]

@@ -13,8 +13,8 @@ from ... import features
 from ...estimators import Array, Logistic, Perceptron
 from ...features.alignment import Match, evidence, signs
 from ...runtime import Encoder, OnnxEncoder
-from ...system import MINILM, About, Comparison, Context, Settings
-from ...word_vectors import Aligning, whitening_sample
+from ...system import MINILM, About, Comparison, Context, Part, Settings
+from ...word_vectors import MatchingSystem, whitening_sample
 from . import edits, explanation
 
 WORTH_A_VETO = 0.01  # below this probability the verdict is settled
@@ -36,7 +36,7 @@ def _example_weight(example: edits.Example) -> float:
     return 1.0 if example.same else next(weight for word, weight in CHANGE_WEIGHTS.items() if word in example.kind)
 
 
-class Align(Aligning):
+class Align(MatchingSystem):
     name = "align"
     about = About(
         "Each word looks for its counterpart in the other sentence, by the whitened vectors of a frozen encoder. A "
@@ -49,13 +49,15 @@ class Align(Aligning):
     )
     Settings = AlignSettings
     _is_onnx = False
+    content = Part[Logistic]("content")
+    veto = Part[Perceptron]("veto")
 
     def _new_encoder(self) -> Encoder:
         if self._is_onnx:
             return OnnxEncoder(self.settings.model, self._revisions, self.settings.depth)
         return super()._new_encoder()
 
-    def _use_onnx(self) -> None:
+    def use_onnx(self) -> None:
         self._is_onnx = True  # so that a worker builds the same
         self.encoder = self._new_encoder()
 
@@ -76,8 +78,11 @@ class Align(Aligning):
         examples = [*edits.seed_examples(rng), *edits.corpus_examples([p for p, y in zip(real, labels) if y], rng)]
         made = [(example.first, example.second) for example in examples]
 
-        with self._learning(sentences, sample, real + made) as align:
-            (similarities, real_signs), (_, made_signs) = self._measure(align(real)), self._measure(align(made))
+        with self._learning(sentences, sample, real + made) as encoded:
+            (similarities, real_signs), (_, made_signs) = (
+                self._measure(encoded.matches(real)),
+                self._measure(encoded.matches(made)),
+            )
 
         known = np.concatenate([made_signs, real_signs[labels]])
         same = np.array([example.same for example in examples] + [True] * labels.sum())

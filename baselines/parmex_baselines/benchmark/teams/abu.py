@@ -13,7 +13,7 @@ from ... import features
 from ...estimators import Array, Logistic, Perceptron, Projection
 from ...features import linguistics
 from ...runtime import Encoder
-from ...system import MINILM, About, Context, Settings, System
+from ...system import MINILM, About, Context, Part, Settings, System
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ class Abu(System):
         "number of components and the share of paraphrases dropped.",
     )
     Settings = AbuSettings
-    classifier: Logistic | Perceptron
+    pca = Part[Projection]("pca")
+    classifier = Part[Logistic | Perceptron]("classifier")
 
     @cached_property
     def encoder(self) -> Encoder:

@@ -9,10 +9,10 @@ import pandas as pd
 from parmex_metrics.core import Floats
 
 from ... import features
-from ...estimators import Array, Forest, Logistic, Perceptron
+from ...estimators import Array, Forest, Idf, Logistic, Perceptron
 from ...features import linguistics
 from ...runtime import TO_ENGLISH, TO_SPANISH, Encoder, Translator
-from ...system import MINILM, About, Context, Settings, System
+from ...system import MINILM, About, Context, Part, Settings, System
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,11 @@ class Frscic(System):
         "random forest and a multilayer perceptron, and only a sample of the pairs is translated.",
     )
     Settings = FrscicSettings
+    word_idf = Part[Idf]("word_idf")
+    syntax_idf = Part[Idf]("syntax_idf")
+    logistic = Part[Logistic]("logistic")
+    forest = Part[Forest]("forest")
+    perceptron = Part[Perceptron]("perceptron")
 
     @cached_property
     def encoder(self) -> Encoder:

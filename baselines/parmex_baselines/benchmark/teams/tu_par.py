@@ -10,10 +10,10 @@ import pandas as pd
 from parmex_metrics.core import Floats
 
 from ... import features
-from ...estimators import Array, Forest, Logistic, Perceptron
+from ...estimators import Array, Forest, Idf, Logistic, Perceptron
 from ...features import unit
 from ...runtime import TO_ENGLISH, Encoder, Translator
-from ...system import MINILM, PAIRS_AT_ONCE, About, Context, Settings, System
+from ...system import MINILM, PAIRS_AT_ONCE, About, Context, Part, Settings, System
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class TuPar(System):
         "lengths.",
     )
     Settings = TuParSettings
-    classifier: Forest | Logistic | Perceptron
+    idf = Part[Idf]("idf")
+    classifier = Part[Forest | Logistic | Perceptron]("classifier")
 
     @cached_property
     def encoder(self) -> Encoder:

@@ -11,9 +11,9 @@ from parmex_files.text import words
 from parmex_metrics.core import Floats
 
 from ... import features
-from ...estimators import Logistic
+from ...estimators import Idf, Logistic
 from ...features import linguistics
-from ...system import About, Context, System
+from ...system import About, Context, Part
 from ..fine_tuned import FineTuned, TeamTuning
 
 
@@ -37,6 +37,8 @@ class Uc3m(FineTuned):
         "balancing and augmentation; ours repeat the rarer class, and add each pair swapped.",
     )
     Settings = Uc3mSettings
+    idf = Part[Idf]("idf")
+    cut = Part[Logistic]("cut")
 
     @property
     def model_name(self) -> str | None:
@@ -71,7 +73,10 @@ class Uc3m(FineTuned):
             self.cut = Logistic.at_best_cut(self._cosines(*features.sides(pairs)), pairs["label"].to_numpy())
 
     def _adapt(self, pairs: pd.DataFrame, context: Context, schedule: Mapping[str, Any]) -> None:
-        (FineTuned if self.settings.method == "bert" else System)._adapt(self, pairs, context, schedule)
+        if self.settings.method == "bert":
+            super()._adapt(pairs, context, schedule)
+        else:
+            self._move_threshold(pairs)
 
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
         if self.settings.method == "bert":

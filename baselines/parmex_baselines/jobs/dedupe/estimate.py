@@ -27,12 +27,17 @@ def _duration(seconds: float) -> str:
 def announce(system: System, texts: list[str]) -> None:
     if len(texts) < FEWEST_TEXTS:
         return
-    sample, cheap = texts[:: len(texts) // TRIED][:TRIED], system._cheapest()
+    sample = texts[:: len(texts) // TRIED][:TRIED]
+    careful_seconds = 0.0
+    fast_system = system
+    if system.has_fast_twin:
+        careful_seconds = PAIRS_A_TEXT * len(texts) * _seconds_a_pair(system, sample[:TRIED_CAREFULLY])
+        fast_system = system.fast()  # only now, so that it shares the loaded encoder
     # A pair is two texts to encode. A text is one, and its share of the search and the judging.
-    least = most = 0.7 * len(texts) * _seconds_a_pair(cheap, sample)
+    least = 0.7 * len(texts) * _seconds_a_pair(fast_system, sample)
+    most = least + careful_seconds
     advice = ""
-    if cheap is not system:
-        most += PAIRS_A_TEXT * len(texts) * _seconds_a_pair(system, sample[:TRIED_CAREFULLY])
+    if system.has_fast_twin:
         advice = f", or {_duration(most)} if most resemble another. With --fast it takes about {_duration(least)}"
     if most > WORTH_SAYING:
         logger.info(f"{len(texts):,} distinct texts will take about {_duration(least)}{advice}.")

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from ...estimators import Array
 from ...system import Index
-from ..searching import RowPair, Verdicts, nearest
+from ..searching import RowPair, Verdicts
 from . import crowds
 from .linking import Linker
 from .profiles import Profiles
@@ -30,8 +30,8 @@ class Grouper:
 
     def __init__(self, index: Index, texts: Sequence[str]) -> None:
         self.profiles, self.screen = Profiles(index, texts), Verdicts(index.screen)
-        self.judge = self.screen if index.judge is index.screen else Verdicts(index.judge)
-        self.with_workers = index.with_workers
+        self.judge = Verdicts(index.judge) if index.has_screen else self.screen
+        self.index = index
         self._candidates: Array | None = None  # of `against`, for the next threshold
 
     def _verdicts(self, threshold: float, pairs: Iterable[RowPair]) -> list[float]:
@@ -80,11 +80,11 @@ class Grouper:
 
     def against(self, own: Array, others: Array, threshold: float) -> Assignment:
         """Each of `own` with the likeliest of `others`. One that repeats none has -1 for it."""
-        vectors, own = self.profiles.words, np.setdiff1d(own, others)
-        found = Assignment(np.full(len(vectors), -1), np.ones(len(vectors)))
+        own = np.setdiff1d(own, others)
+        found = Assignment(np.full(len(self.index), -1), np.ones(len(self.index)))
         found.kept[others] = others
         if self._candidates is None:
-            self._candidates = others[nearest(vectors[own], vectors[others], CANDIDATES)]
+            self._candidates = self.index.neighbours(own, others, CANDIDATES)
         self._match([(own, self._candidates)], threshold, found)
         self._match(self.profiles.with_same_numbers(own[found.kept[own] < 0], others), threshold, found)
         return found

@@ -14,7 +14,7 @@ from ..searching import RowPair
 from . import crowds
 from .profiles import NEIGHBOURS, Links, Profiles
 
-Judge = Callable[[Iterable[RowPair]], list[float]]
+PairJudge = Callable[[Iterable[RowPair]], list[float]]
 
 # Chosen on the sets of `benchmarks/dedupe.py tune`.
 SEPARATION = 0.85  # two clusters stay apart if they are less alike than this share of the looser one's own likeness
@@ -59,7 +59,7 @@ def _refuse(one: Cluster, other: Cluster) -> None:
 
 
 class Linker:
-    def __init__(self, profiles: Profiles, judge: Judge, threshold: float) -> None:
+    def __init__(self, profiles: Profiles, judge: PairJudge, threshold: float) -> None:
         self.profiles, self.judge, self.threshold = profiles, judge, threshold
         self.cluster_of = [Cluster([row]) for row in range(len(profiles))]
 

@@ -11,7 +11,7 @@ import numpy as np
 from ...estimators import Array
 from ...features import unit
 from ...system import Index
-from ..searching import nearest
+from ...system.neighbours import nearest
 from .crowds import CROWD, NO_CROWD
 
 NEIGHBOURS = 10

@@ -15,7 +15,7 @@ from parmex_metrics.support import files
 
 from ...loading import Model, load
 from ...system import Index
-from .. import searching
+from ...system.neighbours import check_size
 from . import estimate
 from .grouping import Grouper
 from .result import Deduplicated
@@ -32,7 +32,7 @@ def _check(threshold: float) -> None:
 
 def _cut(sheet: Sheet, grouper: Grouper, threshold: float) -> Deduplicated:
     _check(threshold)
-    with grouper.with_workers() if len(sheet.first_rows) >= BULK else nullcontext():
+    with grouper.index.with_workers() if len(sheet.first_rows) >= BULK else nullcontext():
         found = grouper.against(*sheet.sides, threshold) if sheet.others else grouper.within(threshold)
     result = Deduplicated(*sheet.marked(found), threshold)
     result._cut = partial(_cut, sheet, grouper)
@@ -85,13 +85,13 @@ def dedupe(
     distinct, (first, second) = sheet.distinct, sheet.sides
     if against is not None and not len(second):
         raise ParmexError("There is no text to compare against.")
-    searching.check_size(len(first), len(second) or len(first))
+    check_size(len(first), len(second) or len(first))
     system = load(model, device=device, positive_label=positive_label, fast=fast)
-    system = system._for_bulk() if len(distinct) >= BULK else system
+    system = system.for_bulk() if len(distinct) >= BULK else system
     estimate.announce(system, distinct)
     with ExitStack() as stack:
-        nothing = Index(np.empty((0, 1)), np.equal, np.equal)
-        grouper = Grouper(stack.enter_context(system._indexed(distinct)) if distinct else nothing, distinct)
+        index = system.index(distinct) if distinct else Index(system, [], np.empty((0, 1)))
+        grouper = Grouper(stack.enter_context(index), distinct)
         found = _cut(sheet, grouper, threshold)
         if out is not None:
             tables.write_table(found.kept if drop else found.table, out)

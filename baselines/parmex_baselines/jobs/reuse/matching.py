@@ -15,12 +15,12 @@ from parmex_files.text import normalise
 
 from ...estimators import Array
 from ...system import PAIRS_AT_ONCE, Index, Judge, System, adaptation
-from ..searching import nearest
+from ...system.neighbours import nearest
+from ..searching import RowPair
 from . import chains, verbatim
 from .chains import ENOUGH, Link
 from .texts import Text
 
-RowPair = tuple[int, int]
 CANDIDATES = 4  # among the sources, and as many among the other documents
 FEWEST_WORDS = 3
 FULL_SENTENCE = 15  # words. A shorter one gives less evidence
@@ -151,7 +151,7 @@ class _Matcher:
         return kept
 
     def _passages(self, index: Index, pairs: set[RowPair]) -> Iterator[Passage]:
-        if index.judge is not index.screen:
+        if index.has_screen:
             # The careful judge is slow, so it reads only what could undo a passage or move its ends.
             drafts = self._chains(pairs, ENOUGH * 2 / 3)
             links = (
@@ -192,5 +192,5 @@ def find_passages(system: System, documents: Sequence[Text], sources: Sequence[T
     matcher = _Matcher([*documents, *sources])
     if not matcher.rows:
         return []
-    with system._indexed(matcher.distinct) as index:
+    with system.index(matcher.distinct) as index:
         return list(matcher.passages(index))
