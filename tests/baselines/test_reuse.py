@@ -112,8 +112,12 @@ def test_the_report_in_a_browser(checked, browser, width):
     ]
     follow("nav a")
     follow("a:has-text('copia.docx')")
-    own, source = (page.locator(f".matched {part}").first.bounding_box() for part in ("p", "figure"))
-    assert (source["x"] > own["x"] + own["width"]) if width > 800 else (source["y"] >= own["y"] + own["height"])
+    paragraph, source = (page.locator(f".matched {part}").first.bounding_box() for part in ("p", "figure"))
+    assert (
+        (source["x"] > paragraph["x"] + paragraph["width"])
+        if width > 800
+        else (source["y"] >= paragraph["y"] + paragraph["height"])
+    )
     follow("figcaption a")
     assert page.inner_text("h1") == "mole.docx" and page.inner_text(":target") == lines("mole")[2]
     page.emulate_media(media="print")
@@ -140,7 +144,7 @@ def test_a_copy_beside_a_paraphrase_is_a_passage_of_its_own(tmp_path):
 
 def test_weak_matches_count_only_where_they_walk_through_the_source():
     def found(others):
-        return list(chains.chains([chains.Link(own, other, 0.5, 2) for own, other in enumerate(others)], 10))
+        return list(chains.chains([chains.Link(row, other, 0.5, 2) for row, other in enumerate(others)], 10))
 
     assert found(range(12)) and not found([0, 1, 2] * 4)
 
@@ -193,15 +197,15 @@ def test_the_command_takes_a_zip_and_refuses_what_would_mislead(parmex, lexical,
 
 @given(st.lists(st.tuples(st.integers(0, 7), st.integers(0, 9), st.integers(-2, 9)), max_size=7))
 def test_chains_are_the_best_of_all_alignments(rows):
-    links = [chains.Link(own, other, 0.5, evidence) for own, other, evidence in rows]
+    links = [chains.Link(row, other, 0.5, evidence) for row, other, evidence in rows]
 
     def best(rest):
         """Every way to take a chain from the start, or to pass over a link."""
         options = [0, *([best(rest[1:])] if rest else [])]
         for size in range(len(rest)):
             for chain in ([rest[0], *more] for more in itertools.combinations(rest[1:], size)):
-                if all(0 < b.own - a.own <= chains.LONGEST_GAP + 1 for a, b in itertools.pairwise(chain)):
-                    later = [link for link in rest if link.own > chain[-1].own]
+                if all(0 < b.row - a.row <= chains.LONGEST_GAP + 1 for a, b in itertools.pairwise(chain)):
+                    later = [link for link in rest if link.row > chain[-1].row]
                     options.append(chains.strength(chain) - 6 + best(later))
         return max(options)
 

@@ -4,7 +4,8 @@ Two texts on one subject match in a sentence here and there. Reuse shows as a ru
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 ENOUGH = 10.0  # the evidence that makes a passage. One paraphrased sentence cannot give that much
@@ -17,8 +18,8 @@ NEAR = 3  # sentences of the other text, either way, that are no jump
 
 
 class Link(NamedTuple):
-    own: int  # a sentence of the document, counting only those that are matched
-    other: int
+    row: int  # a sentence of the document, counting only those that are matched
+    source_row: int
     probability: float
     evidence: float
     is_copy: bool = False
@@ -33,36 +34,53 @@ class _Path(NamedTuple):
 
 
 def _gain(before: Link, link: Link) -> float:
-    step, cost = link.other - before.other, GAP_COST * (link.own - before.own - 1)
-    if abs(step) > NEAR:
-        return link.evidence - cost - JUMP_COST
+    step = link.source_row - before.source_row
+    gap_cost = GAP_COST * (link.row - before.row - 1)
     if step == 0:  # the halves of a split sentence are one piece of evidence, and so is a sentence said twice
-        return min(link.evidence, link.evidence / 2) - cost
-    return link.evidence - cost + (IN_ORDER if step == 1 and not link.is_label else 0 if step > 0 else -BACK_COST)
+        return min(link.evidence, link.evidence / 2) - gap_cost
+    gain = link.evidence - gap_cost
+    if abs(step) > NEAR:
+        return gain - JUMP_COST
+    if step < 0:
+        return gain - BACK_COST
+    if step == 1 and not link.is_label:
+        return gain + IN_ORDER
+    return gain
 
 
 def strength(chain: Sequence[Link]) -> float:
-    return chain[0].evidence + sum(map(_gain, chain, chain[1:]))
+    gains = [_gain(before, link) for before, link in pairwise(chain)]
+    return chain[0].evidence + sum(gains)
+
+
+def _best_path(links: Sequence[Link], enough: float) -> _Path:
+    by_score = attrgetter("score")
+    best = _Path(0, None, None, opens=False)
+    recent: list[tuple[Link, _Path]] = []  # each link that a chain can go on from, with the best path to it
+    for row, row_links in groupby(sorted(links), attrgetter("row")):
+        recent = [(last, path) for last, path in recent if row - last.row <= LONGEST_GAP + 1]
+        reached = []
+        for link in row_links:
+            ways = [_Path(path.score + _gain(last, link), link, path, False) for last, path in recent]
+            ways.append(_Path(best.score + link.evidence - enough, link, best, opens=True))
+            reached.append((link, max(ways, key=by_score)))
+        recent += reached
+        for _, path in reached:
+            if path.score > best.score:
+                best = path
+    return best
 
 
 def best_chains(links: Sequence[Link], enough: float) -> Iterator[list[Link]]:
     """The chains with the most evidence in all, where each costs `enough`. No two share a sentence of the document."""
-    best, recent = _Path(0, None, None, False), list[tuple[Link, _Path]]()
-    for own, group in groupby(sorted(links), lambda link: link.own):
-        recent, new = [(last, path) for last, path in recent if own - last.own <= LONGEST_GAP + 1], []
-        for link in group:
-            ways = [_Path(path.score + _gain(last, link), link, path, False) for last, path in recent]
-            ways.append(_Path(best.score + link.evidence - enough, link, best, True))
-            new.append((link, max(ways, key=lambda way: way.score)))
-        recent += new
-        best = max(best, *(path for _, path in new), key=lambda path: path.score)
+    path = _best_path(links, enough)
     chain = []
-    while best.link is not None and best.before is not None:
-        chain.append(best.link)
-        if best.opens:
+    while path.link is not None and path.before is not None:
+        chain.append(path.link)
+        if path.opens:
             yield chain[::-1]
             chain = []
-        best = best.before
+        path = path.before
 
 
 def chains(links: Sequence[Link], enough: float) -> Iterator[list[Link]]:
@@ -71,19 +89,28 @@ def chains(links: Sequence[Link], enough: float) -> Iterator[list[Link]]:
     An honest text on the subject keeps coming back to the same few. Each of its links is then worth less.
     """
     for chain in best_chains(links, enough):
-        if len({link.other for link in chain}) >= WALKING * len(chain):
+        source_rows = {link.source_row for link in chain}
+        if len(source_rows) >= WALKING * len(chain):
             yield chain
         else:
-            yield from best_chains([link._replace(evidence=link.evidence - DOUBT) for link in chain], enough)
+            doubted = [link._replace(evidence=link.evidence - DOUBT) for link in chain]
+            yield from best_chains(doubted, enough)
 
 
 def copies_apart(chain: Sequence[Link]) -> list[list[Link]]:
     """Cut a chain around each stretch that would be a copy on its own. One unchanged sentence in a rewrite is none."""
-    runs = [list(run) for _, run in groupby(chain, lambda link: link.is_copy)]
-    linked = {link.own for link in chain}
+    runs = [list(run) for _, run in groupby(chain, attrgetter("is_copy"))]
+    linked_rows = {link.row for link in chain}
 
     def is_a_copy(run: list[Link]) -> bool:
-        stands_alone = len(run) > 1 or linked.isdisjoint((run[0].own - 1, run[0].own + 1))
-        return run[0].is_copy and stands_alone and strength(run) >= ENOUGH
+        first = run[0]
+        stands_alone = len(run) > 1 or linked_rows.isdisjoint((first.row - 1, first.row + 1))
+        return first.is_copy and stands_alone and strength(run) >= ENOUGH
 
-    return [[link for run in part for link in run] for _, part in groupby(runs, is_a_copy)]
+    parts = []
+    for _, part_runs in groupby(runs, is_a_copy):
+        part: list[Link] = []
+        for run in part_runs:
+            part += run
+        parts.append(part)
+    return parts

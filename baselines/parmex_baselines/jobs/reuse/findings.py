@@ -3,11 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 from .matching import Passage
 from .texts import Text
 
 NOTHING_TO_COMPARE = "there is nothing to compare it with"
+
+
+class SourceShare(NamedTuple):
+    source: Text
+    share: float  # of the document's words
 
 
 @dataclass(frozen=True)
@@ -25,33 +32,43 @@ class Finding:
         if not self.is_checked:
             return f"not checked: {self.text.problem or NOTHING_TO_COMPARE}"
         scanned = ", ".join(map(str, self.text.document.scanned_pages))
-        return f"partly checked: scanned pages were not read ({scanned})" if scanned else "checked"
+        if scanned:
+            return f"partly checked: scanned pages were not read ({scanned})"
+        return "checked"
 
     def _share(self, sentences: set[int]) -> float:
-        return sum(len(self.text.sentences[n].words) for n in sentences) / max(1, len(self.text.words))
+        words = sum(len(self.text.sentences[number].words) for number in sentences)
+        return words / max(1, len(self.text.words))
 
     def share(self, kind: str | None = None) -> float:
-        return self._share({n for own in self.passages if kind in (None, own.kind) for n in own.sentences})
+        sentences: set[int] = set()
+        for passage in self.passages:
+            if kind in (None, passage.kind):
+                sentences.update(passage.sentences)
+        return self._share(sentences)
 
     @property
     def set_aside(self) -> float:
-        return self._share({n for n, sentence in enumerate(self.text.sentences) if sentence.aside})
+        sentences = {number for number, sentence in enumerate(self.text.sentences) if sentence.aside}
+        return self._share(sentences)
 
     @property
-    def sources(self) -> list[tuple[Text, float]]:
+    def sources(self) -> list[SourceShare]:
         """By the falling share of this document that each gave."""
         shares = defaultdict[Text, float](float)
         for passage in self.passages:
             shares[passage.source] += self._share(set(passage.sentences))
-        return sorted(shares.items(), key=lambda own: (-own[1], not own[0].is_source))
+        entries = [SourceShare(source, share) for source, share in shares.items()]
+        return sorted(entries, key=lambda entry: (-entry.share, not entry.source.is_source))
 
 
 def ranked(documents: Sequence[Text], sources: Sequence[Text], passages: Sequence[Passage]) -> list[Finding]:
-    is_alone = sum(not text.problem for text in [*documents, *sources]) < 2
+    readable = [text for text in [*documents, *sources] if not text.problem]
+    is_alone = len(readable) < 2
     findings = {text: Finding(text, [], is_alone) for text in documents}
     for passage in passages:
         findings[passage.document].passages.append(passage)
-    return sorted(findings.values(), key=lambda own: (not own.is_checked, -own.share()))
+    return sorted(findings.values(), key=lambda finding: (not finding.is_checked, -finding.share()))
 
 
 def percent(share: float) -> str:
@@ -61,10 +78,20 @@ def percent(share: float) -> str:
 
 def places(text: Text, sentences: list[int]) -> tuple[str, str]:
     """As in ("page", "3-4")."""
-    first, last = min(own := [text.sentences[n].place for n in sentences]), max(own)
-    return "page" if text.document.has_pages else "paragraph", f"{first}-{last}" if last > first else str(first)
+    unit = "page" if text.document.has_pages else "paragraph"
+    sentence_places = [text.sentences[number].place for number in sentences]
+    first, last = min(sentence_places), max(sentence_places)
+    if first == last:
+        return unit, str(first)
+    return unit, f"{first}-{last}"
 
 
 def quoted(text: Text, sentences: list[int]) -> str:
-    gaps = ["", *(" " if after == n + 1 else " […] " for n, after in zip(sentences, sentences[1:]))]
-    return "".join(gap + text.sentences[n].text for gap, n in zip(gaps, sentences))
+    if not sentences:
+        return ""
+    parts = [text.sentences[sentences[0]].text]
+    for before, number in pairwise(sentences):
+        if number != before + 1:
+            parts.append("[…]")
+        parts.append(text.sentences[number].text)
+    return " ".join(parts)

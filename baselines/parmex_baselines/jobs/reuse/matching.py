@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from ...system.neighbours import nearest
 from ..searching import RowPair
 from . import chains, verbatim
 from .chains import ENOUGH, Link
-from .texts import Text
+from .texts import PlacedSentence, Text
 
 CANDIDATES = 4  # among the sources, and as many among the other documents
 FEWEST_WORDS = 3
@@ -29,6 +29,7 @@ EVEN_ODDS, SUREST = 2.0, 5.0  # the evidence of a probability of a half; the log
 EVEN_ODDS_AMONG_PEERS = 1.0
 WEAKEST = 0.02
 COPIED_LETTER = 0.125  # evidence, so that about 18 words in a row make a passage
+LETTER_SHARE = 0.8  # of a sentence's characters
 LABEL_WEIGHT = 0.25  # titles and cover lines are alike in honest work
 COPY = 0.9  # the share of a passage's words that are verbatim
 
@@ -42,13 +43,18 @@ class Passage:
 
     @cached_property
     def sentences(self) -> list[int]:
-        return [n for n in range(min(self.links), max(self.links) + 1) if not self.document.sentences[n].aside]
+        numbers = range(min(self.links), max(self.links) + 1)
+        return [number for number in numbers if not self.document.sentences[number].aside]
 
     def behind(self, sentences: Iterable[int]) -> list[int]:
         """The source's sentences for these, with those in any small gap between them."""
-        found = sorted({self.links[n] for n in sentences if n in self.links})
-        ends = [after if after - n <= chains.NEAR else n + 1 for n, after in zip(found, found[1:])]
-        return [n for start, end in zip(found, ends) for n in range(start, end)] + found[-1:]
+        linked = sorted({self.links[number] for number in sentences if number in self.links})
+        numbers = linked[:1]
+        for before, number in pairwise(linked):
+            if number - before <= chains.NEAR:
+                numbers.extend(range(before + 1, number))
+            numbers.append(number)
+        return numbers
 
     @cached_property
     def source_sentences(self) -> list[int]:
@@ -56,141 +62,201 @@ class Passage:
 
     @cached_property
     def verbatim_share(self) -> float:
-        first, last = self.source_sentences[0], self.source_sentences[-1]
         # A copy may cut its sentences in other places, and leave a quotation in the middle.
-        around = sorted({*self.source_sentences, max(0, first - 1), min(last + 1, len(self.source.sentences) - 1)})
+        before = max(0, self.source_sentences[0] - 1)
+        after = min(self.source_sentences[-1] + 1, len(self.source.sentences) - 1)
+        around = sorted({before, *self.source_sentences, after})
+        source_runs = verbatim.runs(self.source.words_of(around))
         words = self.document.words_of(self.sentences)
-        return float(verbatim.covered(words, verbatim.runs(self.source.words_of(around))).mean())
+        return float(verbatim.covered(words, source_runs).mean())
 
     @property
     def kind(self) -> str:
         return "copy" if self.verbatim_share >= COPY else "paraphrase"
 
 
+def _without_overlaps(rivals: Iterable[list[Link]], enough: float) -> list[list[Link]]:
+    """Where chains to two texts overlap, the stronger one keeps the sentences."""
+    waiting = [(-chains.strength(chain), chain) for chain in rivals]
+    heapq.heapify(waiting)
+    kept = []
+    taken: set[int] = set()
+    while waiting:
+        _, chain = heapq.heappop(waiting)
+        rows = range(chain[0].row, chain[-1].row + 1)
+        if taken.isdisjoint(rows):
+            kept.append(chain)
+            taken.update(rows)
+            continue
+        for is_taken, stretch in groupby(rows, lambda row: row in taken):
+            if is_taken:
+                continue
+            free_rows = set(stretch)
+            free_links = [link for link in chain if link.row in free_rows]
+            for part in chains.chains(free_links, enough):
+                heapq.heappush(waiting, (-chains.strength(part), part))
+    return kept
+
+
 class _Matcher:
     """A row is a sentence that can be matched. Those of one text stand together, and the sources' come last."""
 
     def __init__(self, texts: Sequence[Text]) -> None:
-        self.rows = [
-            (text, n)
-            for text in texts
-            for n, sentence in enumerate(text.sentences)
-            if not sentence.aside and len(sentence.words) >= FEWEST_WORDS
-        ]
-        self.sentences = [text.sentences[n] for text, n in self.rows]
-        self.ids = pd.factorize(np.array([normalise(own.text) for own in self.sentences], object))[0]
-        self.distinct = [self.sentences[row].text for row in np.unique(self.ids, return_index=True)[1]]
+        self.sentences: list[PlacedSentence] = []  # by row, as are the next two
+        self.texts: list[Text] = []
+        self.numbers: list[int] = []  # of the sentence in its text
         self.spans: dict[Text, range] = {}
-        for row, (text, _) in enumerate(self.rows):
-            self.spans[text] = range(self.spans.get(text, range(row, row)).start, row + 1)
+        for text in texts:
+            self._add(text)
+        normalised = np.array([normalise(sentence.text) for sentence in self.sentences], object)
+        self.ids, _ = pd.factorize(normalised)
+        _, first_rows = np.unique(self.ids, return_index=True)
+        self.distinct = [self.sentences[row].text for row in first_rows]
         self.verdicts: dict[RowPair, float] = {}  # by the pair's distinct sentences
         self.careful: set[RowPair] = set()
 
-    def _key(self, own: int, other: int) -> RowPair:
-        first, second = sorted((int(self.ids[own]), int(self.ids[other])))
+    def _add(self, text: Text) -> None:
+        first_row = len(self.sentences)
+        for number, sentence in enumerate(text.sentences):
+            if not sentence.aside and len(sentence.words) >= FEWEST_WORDS:
+                self.sentences.append(sentence)
+                self.texts.append(text)
+                self.numbers.append(number)
+        rows = range(first_row, len(self.sentences))
+        if rows:
+            self.spans[text] = rows
+
+    def _key(self, row: int, source_row: int) -> RowPair:
+        first, second = sorted((int(self.ids[row]), int(self.ids[source_row])))
         return first, second
 
     def _judge(self, judge: Judge, keys: Iterable[RowPair]) -> None:
-        pairs = np.array(sorted(keys), int).reshape(-1, 2)
-        for block in np.split(pairs, range(PAIRS_AT_ONCE, len(pairs), PAIRS_AT_ONCE)) if len(pairs) else []:
-            self.verdicts.update(zip(map(tuple, block.tolist()), judge(*block.T).tolist()))
+        ordered = sorted(keys)
+        for start in range(0, len(ordered), PAIRS_AT_ONCE):
+            block = ordered[start : start + PAIRS_AT_ONCE]
+            ids = np.array(block, int)
+            probabilities = judge(ids[:, 0], ids[:, 1])
+            self.verdicts.update(zip(block, probabilities.tolist()))
 
     def _screen(self, index: Index, pairs: Iterable[RowPair]) -> None:
-        self._judge(index.screen, {key for pair in pairs if (key := self._key(*pair)) not in self.verdicts})
+        keys = {self._key(row, source_row) for row, source_row in pairs}
+        self._judge(index.screen, keys.difference(self.verdicts))
 
-    def _candidates(self, index: Index, vectors: Array, own: range, among: range, barred: slice) -> set[RowPair]:
-        found = nearest(vectors[own.start : own.stop], vectors[among.start : among.stop], CANDIDATES, barred)
-        pairs = {(row, among.start + other) for row, others in zip(own, found.tolist()) for other in others}
+    def _beside(self, row: int, source_row: int) -> Iterator[RowPair]:
+        """Beside a match is where a loose rewrite, or the other half of a split sentence, will be."""
+        rows = self.spans[self.texts[row]]
+        source_rows = self.spans[self.texts[source_row]]
+        for step in (-1, 1):
+            if row + step in rows:
+                yield row + step, source_row
+                if source_row + step in source_rows:
+                    yield row + step, source_row + step
+
+    def _candidates(self, index: Index, vectors: Array, rows: range, among: range, barred: slice) -> set[RowPair]:
+        neighbours = nearest(vectors[rows.start : rows.stop], vectors[among.start : among.stop], CANDIDATES, barred)
+        pairs: set[RowPair] = set()
+        for row, offsets in zip(rows, neighbours.tolist()):
+            for offset in offsets:
+                pairs.add((row, among.start + offset))
         self._screen(index, pairs)
-        # Beside a match is where a loose rewrite, or the other half of a split sentence, will be.
-        beside = {
-            (row + step, other + move)
-            for row, other in pairs
-            if self.verdicts[self._key(row, other)] >= 0.5
-            for step in (-1, 1)
-            for move in (0, step)
-            if row + step in own and other + move in self.spans[self.rows[other][0]]
-        }
+        beside: set[RowPair] = set()
+        for row, source_row in pairs:
+            if self.verdicts[self._key(row, source_row)] >= 0.5:
+                beside.update(self._beside(row, source_row))
         self._screen(index, beside)
         return pairs | beside
 
-    def _link(self, own: int, other: int) -> Link:
-        first, second = self.sentences[own], self.sentences[other]
-        probability, shorter = self.verdicts[self._key(own, other)], min(len(first.words), len(second.words))
-        odds = min(float(adaptation.log_odds(np.array(probability))), SUREST)
-        even = EVEN_ODDS if self.rows[other][0].is_source else EVEN_ODDS_AMONG_PEERS
-        evidence = (even + odds) * min(1, shorter / FULL_SENTENCE)
-        copied = verbatim.covered(first.words, verbatim.runs(second.words))
-        if is_copy := bool(copied.sum() >= COPY * shorter or np.array_equal(first.words, second.words)):
-            letters = len(first.text) * (copied.mean() or 1) * 0.8
-            probability, evidence = max(probability, COPY), max(evidence, COPIED_LETTER * letters)
-        return Link(
-            own, other, probability, evidence * (LABEL_WEIGHT if first.is_label else 1), is_copy, first.is_label
-        )
+    def _link(self, row: int, source_row: int) -> Link:
+        sentence = self.sentences[row]
+        source_sentence = self.sentences[source_row]
+        shorter_length = min(len(sentence.words), len(source_sentence.words))
+        probability = self.verdicts[self._key(row, source_row)]
+        log_odds = min(float(adaptation.log_odds(np.array(probability))), SUREST)
+        even_odds = EVEN_ODDS if self.texts[source_row].is_source else EVEN_ODDS_AMONG_PEERS
+        evidence = (even_odds + log_odds) * min(1, shorter_length / FULL_SENTENCE)
+
+        copied = verbatim.covered(sentence.words, verbatim.runs(source_sentence.words))
+        is_copy = bool(copied.sum() >= COPY * shorter_length or np.array_equal(sentence.words, source_sentence.words))
+        if is_copy:
+            copied_share = copied.mean() or 1  # a copy shorter than a run has no word marked
+            letters = len(sentence.text) * copied_share * LETTER_SHARE
+            probability = max(probability, COPY)
+            evidence = max(evidence, COPIED_LETTER * letters)
+        if sentence.is_label:
+            evidence *= LABEL_WEIGHT
+        return Link(row, source_row, probability, evidence, is_copy, sentence.is_label)
 
     def _chains(self, pairs: Iterable[RowPair], enough: float) -> list[list[Link]]:
-        """Where chains to two texts overlap, the stronger one keeps the sentences."""
-        by_text = defaultdict(list)
-        for own, other in pairs:
-            if self.verdicts[self._key(own, other)] >= WEAKEST:
-                by_text[self.rows[other][0]].append(self._link(own, other))
-        kept, taken = [], set[int]()
-        waiting = [(-chains.strength(own), own) for links in by_text.values() for own in chains.chains(links, enough)]
-        heapq.heapify(waiting)
-        while waiting:
-            _, chain = heapq.heappop(waiting)
-            rows = range(chain[0].own, chain[-1].own + 1)
-            if taken.isdisjoint(rows):
-                kept.append(chain)
-                taken.update(rows)
-                continue
-            for is_taken, free in groupby(rows, taken.__contains__):
-                left = set() if is_taken else set(free)
-                for part in chains.chains([link for link in chain if link.own in left], enough):
-                    heapq.heappush(waiting, (-chains.strength(part), part))
-        return kept
+        links_by_source = defaultdict(list)
+        for row, source_row in pairs:
+            if self.verdicts[self._key(row, source_row)] >= WEAKEST:
+                source = self.texts[source_row]
+                links_by_source[source].append(self._link(row, source_row))
+        rivals: list[list[Link]] = []
+        for links in links_by_source.values():
+            rivals.extend(chains.chains(links, enough))
+        return _without_overlaps(rivals, enough)
+
+    def _judge_carefully(self, index: Index, pairs: set[RowPair]) -> None:
+        """The careful judge is slow, so it reads only what could undo a passage or move its ends."""
+        doubtful: list[Link] = []
+        for draft in self._chains(pairs, ENOUGH * 2 / 3):
+            if chains.strength(draft) < 2 * ENOUGH:
+                doubtful += draft
+            else:
+                doubtful += [draft[0], draft[-1]]
+        keys = {self._key(link.row, link.source_row) for link in doubtful} - self.careful
+        self._judge(index.judge, keys)
+        self.careful |= keys
 
     def _passages(self, index: Index, pairs: set[RowPair]) -> Iterator[Passage]:
         if index.has_screen:
-            # The careful judge is slow, so it reads only what could undo a passage or move its ends.
-            drafts = self._chains(pairs, ENOUGH * 2 / 3)
-            links = (
-                link for own in drafts for link in (own if chains.strength(own) < 2 * ENOUGH else (own[0], own[-1]))
-            )
-            keys = {self._key(link.own, link.other) for link in links} - self.careful
-            self._judge(index.judge, keys)
-            self.careful |= keys
+            self._judge_carefully(index, pairs)
         for chain in self._chains(pairs, ENOUGH):
             whole = self._passage(chain)
-            yield from [whole] if whole.kind == "copy" else map(self._passage, chains.copies_apart(chain))
+            if whole.kind == "copy":
+                yield whole
+            else:
+                for part in chains.copies_apart(chain):
+                    yield self._passage(part)
 
     def _passage(self, chain: Sequence[Link]) -> Passage:
-        weights = [len(self.sentences[link.own].words) for link in chain]
-        probability = float(np.average([link.probability for link in chain], weights=weights))
-        matched = {self.rows[link.own][1]: self.rows[link.other][1] for link in chain}
-        return Passage(self.rows[chain[0].own][0], self.rows[chain[0].other][0], matched, probability)
+        probabilities = [link.probability for link in chain]
+        weights = [len(self.sentences[link.row].words) for link in chain]
+        probability = float(np.average(probabilities, weights=weights))
+        links = {self.numbers[link.row]: self.numbers[link.source_row] for link in chain}
+        return Passage(self.texts[chain[0].row], self.texts[chain[0].source_row], links, probability)
+
+    def _unexplained(self, pairs: Iterable[RowPair], from_sources: Sequence[Passage]) -> set[RowPair]:
+        """Two rewrites of one source match each other too. That matters only if they are the same rewrite."""
+        kinds = {}
+        for passage in from_sources:
+            for number in passage.sentences:
+                kinds[number] = passage.kind
+        unexplained = set()
+        for row, peer_row in pairs:
+            kind = kinds.get(self.numbers[row])
+            is_same_rewrite = kind == "paraphrase" and self.ids[row] == self.ids[peer_row]
+            if kind is None or is_same_rewrite:
+                unexplained.add((row, peer_row))
+        return unexplained
 
     def passages(self, index: Index) -> Iterator[Passage]:
-        documents = {text: rows for text, rows in self.spans.items() if not text.is_source}
-        peers, vectors = range(sum(map(len, documents.values()))), index.vectors[self.ids]
-        for own in tqdm(documents.values(), "Matching", leave=False, unit=" documents", disable=None):
-            sources = range(len(peers), len(self.rows))
-            found = list(self._passages(index, self._candidates(index, vectors, own, sources, slice(0))))
-            kinds = {n: passage.kind for passage in found for n in passage.sentences}
-
-            def is_news(row: int, other: int, kinds: dict[int, str] = kinds) -> bool:
-                """Two rewrites of one source match each other too. That matters only if they are the same rewrite."""
-                kind = kinds.get(self.rows[row][1])
-                return kind is None or (kind == "paraphrase" and self.ids[row] == self.ids[other])
-
-            pairs = self._candidates(index, vectors, own, peers, slice(own.start, own.stop))
-            found += self._passages(index, {pair for pair in pairs if is_news(*pair)})
-            yield from sorted(found, key=lambda passage: passage.sentences[0])
+        document_spans = [rows for text, rows in self.spans.items() if not text.is_source]
+        peer_rows = range(sum(len(rows) for rows in document_spans))
+        source_rows = range(len(peer_rows), len(self.sentences))
+        vectors = index.vectors[self.ids]
+        for rows in tqdm(document_spans, "Matching", leave=False, unit=" documents", disable=None):
+            source_pairs = self._candidates(index, vectors, rows, source_rows, barred=slice(0))
+            from_sources = list(self._passages(index, source_pairs))
+            peer_pairs = self._candidates(index, vectors, rows, peer_rows, barred=slice(rows.start, rows.stop))
+            from_peers = list(self._passages(index, self._unexplained(peer_pairs, from_sources)))
+            yield from sorted(from_sources + from_peers, key=lambda passage: passage.sentences[0])
 
 
 def find_passages(system: System, documents: Sequence[Text], sources: Sequence[Text]) -> list[Passage]:
     matcher = _Matcher([*documents, *sources])
-    if not matcher.rows:
+    if not matcher.sentences:
         return []
     with system.index(matcher.distinct) as index:
         return list(matcher.passages(index))

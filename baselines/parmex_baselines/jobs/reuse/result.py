@@ -19,19 +19,30 @@ PASSAGES += ["probability", "words", "share_verbatim", "source_is"]
 SHOWN = 10
 
 
-def _summary(own: Finding) -> list[Any]:
-    if not own.is_checked:
-        return [own.text.name, own.status, *[None] * (len(SUMMARY) - 2)]
-    main = next((source.name for source, _ in own.sources), None)
-    return [own.text.name, own.status, len(own.text.words), own.share(), main, own.share("copy"), own.set_aside]
+def _summary_row(finding: Finding) -> list[Any]:
+    row: list[Any] = [finding.text.name, finding.status]
+    if not finding.is_checked:
+        blanks = [None] * (len(SUMMARY) - len(row))
+        return row + blanks
+    sources = finding.sources
+    main_source = sources[0].source.name if sources else None
+    return row + [len(finding.text.words), finding.share(), main_source, finding.share("copy"), finding.set_aside]
 
 
-def _passage(own: Passage) -> list[Any]:
-    sides = (own.document, own.sentences), (own.source, own.source_sentences)
-    texts, positions = [quoted(*side) for side in sides], [" ".join(places(*side)) for side in sides]
-    figures = own.probability, len(own.document.words_of(own.sentences)), own.verbatim_share
-    role = "source" if own.source.is_source else "document"
-    return [own.document.name, own.source.name, own.kind, *texts, *positions, *figures, role]
+def _passage_row(passage: Passage) -> list[Any]:
+    return [
+        passage.document.name,
+        passage.source.name,
+        passage.kind,
+        quoted(passage.document, passage.sentences),
+        quoted(passage.source, passage.source_sentences),
+        " ".join(places(passage.document, passage.sentences)),
+        " ".join(places(passage.source, passage.source_sentences)),
+        passage.probability,
+        len(passage.document.words_of(passage.sentences)),
+        passage.verbatim_share,
+        "source" if passage.source.is_source else "document",
+    ]
 
 
 @dataclass(frozen=True)
@@ -52,25 +63,33 @@ class Reused:
         matched = self.summary.dropna(subset="main_source")
         counts = f"Checked {self.summary['share'].count():,} of {len(self.summary):,} documents."
         blocks: list[layout.Block] = [f"{counts} With a match in another text: {len(matched):,}."]
-        if rows := [[own.document, own.main_source, percent(own.share)] for own in matched.head(SHOWN).itertuples()]:
+        rows = [[row.document, row.main_source, percent(row.share)] for row in matched.head(SHOWN).itertuples()]
+        if rows:
             blocks.append(layout.PrintedTable("The most reused", ["Document", "Main source", "Share"], rows, 2))
             blocks.append("A match is evidence for a person to judge. It does not say who copied whom, or why.")
         for title, table in (("Documents", self.summary), ("Sources", self.sources)):
-            if rows := table[table["status"] != "checked"].iloc[:, :2].to_numpy().tolist():
+            unchecked = table[table["status"] != "checked"]
+            rows = unchecked.iloc[:, :2].to_numpy().tolist()
+            if rows:
                 blocks.append(layout.PrintedTable(f"{title} NOT CHECKED, or only in part", ["File", "Status"], rows, 2))
         return layout.as_text(blocks)
 
 
 def tabulated(findings: Sequence[Finding], sources: Sequence[Finding]) -> Reused:
-    kinds = {"words": "Int64"} | {name: float for name in SUMMARY if "share" in name}
+    summary_rows = [_summary_row(finding) for finding in findings]
+    dtypes = {"words": "Int64"} | {name: float for name in SUMMARY if "share" in name}
+    passage_rows = []
+    for finding in findings:
+        passage_rows += [_passage_row(passage) for passage in finding.passages]
+    source_rows = [(source.text.name, source.status) for source in sources]
     return Reused(
-        pd.DataFrame(map(_summary, findings), columns=SUMMARY).astype(kinds).round(4),
-        pd.DataFrame([_passage(passage) for own in findings for passage in own.passages], columns=PASSAGES).round(4),
-        pd.DataFrame([(own.text.name, own.status) for own in sources], columns=["source", "status"]),
+        pd.DataFrame(summary_rows, columns=SUMMARY).astype(dtypes).round(4),
+        pd.DataFrame(passage_rows, columns=PASSAGES).round(4),
+        pd.DataFrame(source_rows, columns=["source", "status"]),
     )
 
 
-def write_tables(found: Reused, root: Path) -> None:
-    for table, path in ((found.summary, root / "summary.csv"), (found.passages, root / "passages.csv")):
+def write_tables(reused: Reused, root: Path) -> None:
+    for table, path in ((reused.summary, root / "summary.csv"), (reused.passages, root / "passages.csv")):
         write_table(table, path)
         mark_as_utf8(path)

@@ -35,4 +35,6 @@ def runs(words: Array) -> Array:
 def covered(words: Array, others: Array) -> Array:
     """Marks the words that lie in one of those runs."""
     starts = np.isin(runs(words), others)
-    return np.convolve(starts, np.ones(RUN)) > 0 if len(starts) else np.zeros(len(words), bool)
+    if not len(starts):
+        return np.zeros(len(words), bool)
+    return np.convolve(starts, np.ones(RUN)) > 0

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from parmex_metrics import ParmexError
 from parmex_metrics.support import extras, files
@@ -18,25 +19,45 @@ from .texts import Text, read_texts
 Paths = files.StrPath | Sequence[files.StrPath]
 
 
+class _GivenTexts(NamedTuple):
+    documents: list[Text]
+    sources: list[Text]
+    templates: list[Text]
+
+
 def _paths(given: Paths | None) -> list[Path]:
-    paths = [Path(path) for path in ([given] if isinstance(given, (str, os.PathLike)) else given or [])]
-    if missing := [path for path in paths if not path.exists()]:
+    if isinstance(given, (str, os.PathLike)):
+        given = [given]
+    paths = [Path(path) for path in given or []]
+    missing = [path for path in paths if not path.exists()]
+    if missing:
         raise ParmexError(f"There is no file or folder {missing[0]}.")
     return paths
 
 
-def _read(documents: list[Path], sources: list[Path], templates: list[Path], out: list[Path]) -> list[list[Text]]:
+def _word_count(texts: Sequence[Text]) -> int:
+    return sum(len(text.words) for text in texts)
+
+
+def _read(
+    document_paths: list[Path], source_paths: list[Path], template_paths: list[Path], out: files.StrPath | None
+) -> _GivenTexts:
     """A file or folder that was given in its own right is left out of any folder that holds it."""
-    given = [path.resolve() for path in [*documents, *sources, *templates, *out]]
-    if twice := [path for path in given if given.count(path) > 1]:
-        raise ParmexError(f"{twice[0]} is given twice. Documents are compared with each other without --sources.")
-    assignments = read_texts(templates, True, given, fewest=1)  # one may be a single short question
-    if unread := [text for text in assignments if text.problem]:
-        raise ParmexError(f"The template {unread[0].name} cannot be read: {unread[0].problem}.")
-    groups = [assignments]
-    for paths, is_source in ((documents, False), (sources, True)):
-        groups.append(read_texts(paths, is_source, given, sum(len(text.words) for own in groups for text in own)))
-    return groups
+    given = [path.resolve() for path in [*document_paths, *source_paths, *template_paths]]
+    if out is not None:
+        given.append(Path(out).resolve())
+    for path in given:
+        if given.count(path) > 1:
+            raise ParmexError(f"{path} is given twice. Documents are compared with each other without --sources.")
+
+    # A template may be a single short question.
+    templates = read_texts(template_paths, is_source=True, left_out=given, fewest=1)
+    for template in templates:
+        if template.problem:
+            raise ParmexError(f"The template {template.name} cannot be read: {template.problem}.")
+    documents = read_texts(document_paths, is_source=False, left_out=given, words_so_far=_word_count(templates))
+    sources = read_texts(source_paths, is_source=True, left_out=given, words_so_far=_word_count(templates + documents))
+    return _GivenTexts(documents, sources, templates)
 
 
 def reuse(
@@ -71,20 +92,29 @@ def reuse(
             `out` holds other files, or the model or the extra `documents` is missing.
     """
     extras.require("Reading documents", "documents")
-    given = _paths(documents), _paths(sources), _paths(template)
-    if not given[0]:
+    document_paths = _paths(documents)
+    source_paths = _paths(sources)
+    template_paths = _paths(template)
+    if not document_paths:
         raise ParmexError("Give one or more documents to check.")
     if out is not None:
         files.check_folder(out)
     system = load(model, device=device, positive_label=positive_label, fast=fast)
-    templates, own, others = _read(*given, [] if out is None else [Path(out)])
-    readable = [[text for text in group if not text.problem] for group in (own, others)]
-    set_aside(readable[0], readable[1], templates)
-    passages = find_passages(system, *readable) if readable[0] and sum(map(len, readable)) > 1 else []
-    findings = ranked(own, others, passages), [Finding(text, []) for text in others]
-    found = tabulated(*findings)
+
+    texts = _read(document_paths, source_paths, template_paths, out)
+    readable_documents = [text for text in texts.documents if not text.problem]
+    readable_sources = [text for text in texts.sources if not text.problem]
+    set_aside(readable_documents, readable_sources, texts.templates)
+    passages = []
+    if readable_documents and len(readable_documents) + len(readable_sources) > 1:
+        passages = find_passages(system, readable_documents, readable_sources)
+
+    findings = ranked(texts.documents, texts.sources, passages)
+    source_findings = [Finding(text, []) for text in texts.sources]
+    reused = tabulated(findings, source_findings)
     if out is not None:
+        detector = f"{system.name} --fast" if fast else system.name
         with files.atomic_folder(out) as root:
-            write_tables(found, root)
-            pages.write(root, *findings, system.name + " --fast" * fast)
-    return found
+            write_tables(reused, root)
+            pages.write(root, findings, source_findings, detector)
+    return reused
