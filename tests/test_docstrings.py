@@ -18,9 +18,9 @@ def documented():
             if inspect.isfunction(value) or inspect.isclass(value):
                 yield pytest.param(value, id=name)
             for member in vars(value) if inspect.isclass(value) else ():
-                own = getattr(value, member, None)
-                if member[0] != "_" and (inspect.isroutine(own) or isinstance(own, property)):
-                    yield pytest.param(own, id=f"{name}.{member}")
+                attribute = getattr(value, member, None)
+                if member[0] != "_" and (inspect.isroutine(attribute) or isinstance(attribute, property)):
+                    yield pytest.param(attribute, id=f"{name}.{member}")
 
 
 @pytest.mark.parametrize("thing", list(documented()))

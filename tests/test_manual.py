@@ -68,7 +68,7 @@ def test_the_commands_parse_and_the_links_lead_somewhere(page):
 
 def test_both_readmes_give_the_same_commands():
     english, spanish = map(commands, PAGES[:2])
-    assert [(own[0], len(own)) for own in english] == [(own[0], len(own)) for own in spanish]
+    assert [(words[0], len(words)) for words in english] == [(words[0], len(words)) for words in spanish]
 
 
 def test_the_readme(follow):
@@ -94,7 +94,7 @@ def test_from_scoring_to_the_leaderboard(follow, tmp_path):
 
 def test_the_pages_on_corpora_and_systems(follow, tmp_path):
     assert len(follow("docs/corpus.md", "dataset_card.md", "docs/systems.md")["official"]["test"]) == 2819
-    assert {own.name for own in (tmp_path / "runs").iterdir()} == {"lexical", "ours", "lexical-ours"}
+    assert {path.name for path in (tmp_path / "runs").iterdir()} == {"lexical", "ours", "lexical-ours"}
 
 
 def test_the_results_page_is_what_the_stored_predictions_give(upstream):
@@ -109,8 +109,8 @@ def test_the_references_are_current():
 @pytest.mark.parametrize("name", ["compare", "predict", "mine", "reuse", "dedupe"])
 def test_the_help_gives_the_defaults_that_python_has(name):
     function = getattr(parmex_baselines.System if name == "compare" else parmex_baselines, name)
-    defaults = {own.name: str(own.default) for own in inspect.signature(function).parameters.values()}
+    defaults = {option.name: str(option.default) for option in inspect.signature(function).parameters.values()}
     command = arguments.parser()._subparsers._group_actions[0].choices[name]
-    said = {own.dest: re.search(r"default: ([\w.]+)\)", own.help or "") for own in command._actions}
+    said = {action.dest: re.search(r"default: ([\w.]+)\)", action.help or "") for action in command._actions}
     said = {dest: match[1] for dest, match in said.items() if match and defaults[dest] != "None"}
     assert said and said.items() <= defaults.items()

@@ -26,8 +26,8 @@ def test_the_wheel_runs_outside_the_checkout_without_torch(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
     for package in (tmp_path / "source" / package for package in PACKAGES):
-        own = [path.relative_to(package.parent) for path in package.rglob("*") if path.is_file()]
-        assert [path for path in own if not (tmp_path / "site" / path).is_file()] == []
+        package_files = [path.relative_to(package.parent) for path in package.rglob("*") if path.is_file()]
+        assert [path for path in package_files if not (tmp_path / "site" / path).is_file()] == []
     code = """import sys
 sys.modules.update(dict.fromkeys(["torch", "transformers", "spacy", "usearch", "matplotlib"]))
 import importlib.util

@@ -25,7 +25,8 @@ Model = files.StrPath | System | Callable[[list[str], list[str]], Any]
 
 def _file(model: str, name: str, errors: list[Exception]) -> Path | None:
     if Path(model).is_dir():
-        return Path(model, name) if Path(model, name).is_file() else None
+        path = Path(model, name)
+        return path if path.is_file() else None
     try:
         return Path(huggingface_hub.hf_hub_download(model, name))
     except (OSError, ValueError) as error:
@@ -33,13 +34,18 @@ def _file(model: str, name: str, errors: list[Exception]) -> Path | None:
         return None
 
 
+def _is_hub_unreachable(error: Exception) -> bool:
+    for cause in failures.causes(error):
+        if isinstance(cause, HfHubHTTPError) and cause.response.status_code < 429:
+            return False  # it answered
+    return isinstance(error, (LocalEntryNotFoundError, ConnectionError))
+
+
 def _not_found(model: str, errors: list[Exception]) -> ParmexError:
-    causes = list(failures.causes(errors[-1])) if errors else []
-    answered = any(isinstance(cause, HfHubHTTPError) and cause.response.status_code < 429 for cause in causes)
-    if causes and isinstance(causes[0], (LocalEntryNotFoundError, ConnectionError)) and not answered:
+    if errors and _is_hub_unreachable(errors[-1]):
         return ParmexError(
             f"The Hub cannot be reached, and {model} is neither in its cache nor a folder. Check the connection and "
-            f"HF_HUB_OFFLINE.{failures.certificate_advice(causes[0])}"
+            f"HF_HUB_OFFLINE.{failures.certificate_advice(errors[-1])}"
         )
     return ParmexError(
         f"{model} is not a system ({', '.join(registry.SYSTEMS)}), a folder with a saved model, or a model that can be "
@@ -48,7 +54,8 @@ def _not_found(model: str, errors: list[Exception]) -> ParmexError:
 
 
 def saved_system(folder: Path, device: str | None = None) -> System:
-    return registry.system_class(read_manifest(folder)["system"]).load(folder, device=device)
+    name = read_manifest(folder)["system"]
+    return registry.system_class(name).load(folder, device=device)
 
 
 def saved_folder(model: files.StrPath, errors: list[Exception] | None = None) -> Path | None:
@@ -58,25 +65,43 @@ def saved_folder(model: files.StrPath, errors: list[Exception] | None = None) ->
     model = os.fspath(model)
     if model in registry.SYSTEMS and not Path(model).is_dir():
         raise ParmexError(f"{model} must be trained first: parmex train {model} --out runs/{model}")
-    if not _file(model, MANIFEST, [] if errors is None else errors):
+    if errors is None:
+        errors = []
+    if not _file(model, MANIFEST, errors):
         return None
-    wanted = ["*.json", "*.safetensors"]
-    return Path(model if Path(model).is_dir() else huggingface_hub.snapshot_download(model, allow_patterns=wanted))
+    if Path(model).is_dir():
+        return Path(model)
+    return Path(huggingface_hub.snapshot_download(model, allow_patterns=["*.json", "*.safetensors"]))
+
+
+def _is_pair_classifier(config_file: Path) -> bool:
+    architectures = files.read_json(config_file).get("architectures") or []
+    return any(name.endswith("ForSequenceClassification") for name in architectures)
 
 
 def _open(model: files.StrPath, device: str | None, positive_label: str | None) -> System:
     errors: list[Exception] = []
-    if folder := saved_folder(model, errors):
+    folder = saved_folder(model, errors)
+    if folder:
         return saved_system(folder, device)
     model = os.fspath(model)
-    config, modules = _file(model, "config.json", errors), _file(model, "modules.json", errors)
-    if not config and not modules:
+    config_file = _file(model, "config.json", errors)
+    modules_file = _file(model, "modules.json", errors)
+    if not config_file and not modules_file:
         raise _not_found(model, errors)
     extras.require(f"The model {model}", "neural")
-    architectures = (files.read_json(config).get("architectures") or []) if config else []
-    if any(name.endswith("ForSequenceClassification") for name in architectures):
+    if config_file and _is_pair_classifier(config_file):
         return external.PairClassifier(model, positive_label, device)
-    return external.sentence_encoder(model, files.read_json(modules) if modules else [], device)
+    modules = files.read_json(modules_file) if modules_file else []
+    return external.sentence_encoder(model, modules, device)
+
+
+def _fit_threshold(system: System, config: files.StrPath) -> None:
+    if "train" not in catalog.load(config):
+        config = "official"
+    name = catalog.name_of(config)
+    logger.info(f"Fitting a threshold on the training split of {name}")
+    system.fit(catalog.load_pairs(config, "train"), Context(name))
 
 
 def load(
@@ -105,20 +130,22 @@ def load(
     Raises:
         ParmexError: The model cannot be found or read, needs code of its own or an extra, or has unclear labels.
     """
-    if backend != "torch" and (backend != "onnx" or device not in (None, "cpu")):
+    is_onnx_on_a_cpu = backend == "onnx" and device in (None, "cpu")
+    if backend != "torch" and not is_onnx_on_a_cpu:
         raise ParmexError("The back end is torch or, on a CPU, onnx.")
     if isinstance(model, System):
         system = model
     else:
         system = external.Function(model) if callable(model) else _open(model, device, positive_label)
         system.device = device
-    if positive_label is not None and (system is model or not isinstance(system, external.PairClassifier)):
-        logger.warning(UNUSED_LABEL.format(name=model if isinstance(model, (str, os.PathLike)) else "this system"))
-    system = system.fast() if fast else system
+    opened_a_classifier = system is not model and isinstance(system, external.PairClassifier)
+    if positive_label is not None and not opened_a_classifier:
+        name = model if isinstance(model, (str, os.PathLike)) else "this system"
+        logger.warning(UNUSED_LABEL.format(name=name))
+    if fast:
+        system = system.fast()
     if backend == "onnx":
         system.use_onnx()
     if isinstance(system, external.Function) and not system.run:
-        config = config if "train" in catalog.load(config) else "official"
-        logger.info(f"Fitting a threshold on the training split of {catalog.name_of(config)}")
-        system.fit(catalog.load_pairs(config, "train"), Context(catalog.name_of(config)))
+        _fit_threshold(system, config)
     return system

@@ -11,7 +11,9 @@ __all__ = ["count", "is_main", "shared_scores"]
 
 
 def count() -> int:
-    return int(os.environ.get("WORLD_SIZE", 1)) if "RANK" in os.environ else 1
+    if "RANK" not in os.environ:
+        return 1
+    return int(os.environ.get("WORLD_SIZE", 1))
 
 
 def is_main() -> bool:
@@ -31,7 +33,7 @@ def shared_scores(
 
     devices.leave_process_group_at_exit()
     state = PartialState(cpu=devices.choose_device(device).type == "cpu")
-    start, end = (
-        len(sentences1) * rank // state.num_processes for rank in (state.process_index, state.process_index + 1)
-    )
-    return np.concatenate(gather_object([score(sentences1[start:end], sentences2[start:end])]))
+    start = len(sentences1) * state.process_index // state.num_processes
+    end = len(sentences1) * (state.process_index + 1) // state.num_processes
+    scores = score(sentences1[start:end], sentences2[start:end])
+    return np.concatenate(gather_object([scores]))

@@ -33,9 +33,11 @@ def test_run_on_folds_is_what_a_loop_over_them_gives(parmex, sample, lexical, tm
     arguments = ("run", "--config", "sample", "--system", "tfidf", "--system", lexical, "--folds", "3")
     report = json.loads(parmex(*arguments, "--format", "json", "--out", "cv").out)
     folds = parmex_dataset.folds(sample["train"], 3)
-    found = [parmex_baselines.create("tfidf").fit(known).score(*features.sides(own)) >= 0.5 for known, own in folds]
-    each = [f1_score(own["label"], labels) for (_, own), labels in zip(folds, found)]
-    ours, pooled = report["systems"]["tfidf"], pd.concat([own for _, own in folds])
+    found = [
+        parmex_baselines.create("tfidf").fit(known).score(*features.sides(held_out)) >= 0.5 for known, held_out in folds
+    ]
+    each = [f1_score(held_out["label"], labels) for (_, held_out), labels in zip(folds, found)]
+    ours, pooled = report["systems"]["tfidf"], pd.concat([held_out for _, held_out in folds])
     assert [ours[f"f1_fold_{n}"] for n in (1, 2, 3)] == pytest.approx(each)
     assert (ours["f1_folds_mean"], ours["f1_folds_sd"]) == pytest.approx((np.mean(each), np.std(each, ddof=1)))
     assert ours["f1"] == pytest.approx(f1_score(pooled["label"], np.concatenate(found)))
@@ -138,7 +140,7 @@ def test_meaning_adapts_both_its_heads(meaning, parmex, monkeypatch):
         (["Traigo 4 kilos de sal", "Traigo sal"], ["Traigo 5 kilos de sal", "No traigo sal"]),
     )
     for fast in (False, True):
-        before, after = (parmex_baselines.load(own, fast=fast).score(*new) for own in (meaning, ours))
+        before, after = (parmex_baselines.load(model, fast=fast).score(*new) for model in (meaning, ours))
         assert after[0] > 3 * before[0] and after[1] < 0.5
 
 

@@ -19,7 +19,7 @@ from parmex_metrics.core import THRESHOLD
 from parmex_metrics.report import revision
 from parmex_metrics.support import files
 
-from .. import processes
+from .. import features, processes
 from ..system import Context, System, contamination
 
 logger = logging.getLogger("parmex")
@@ -49,9 +49,19 @@ class Trial:
 def _checkpoints(trial: Trial, pairs: pd.DataFrame, out: Path) -> Path:
     """A run resumes only from a checkpoint of the same system, settings, start and pairs."""
     facts = [trial.system.name, asdict(trial.system.settings), revision(pairs), processes.count()]
-    facts += [] if trial.adapting is None else [trial.adapting, trial.system.run]
+    if trial.adapting is not None:
+        facts += [trial.adapting, trial.system.run]
     fingerprint = hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
-    return out.resolve().with_name(f"{out.resolve().name}.checkpoints") / fingerprint
+    folder = out.resolve()
+    return folder.with_name(f"{folder.name}.checkpoints") / fingerprint
+
+
+def _held_out_identities(data: Data) -> frozenset[str]:
+    sentences: set[str] = set()
+    for split, pairs in data.splits.items():
+        if split != "train":
+            sentences.update(pairs["sentence1"], pairs["sentence2"])
+    return frozenset(map(identity, sentences))
 
 
 def fit(trial: Trial, data: Data) -> Path | None:
@@ -59,13 +69,12 @@ def fit(trial: Trial, data: Data) -> Path | None:
     system = trial.system
     if "train" not in data.splits:
         raise ParmexError(f"{data.name} has no training split, so {system.name} cannot be trained on it.")
-    train, others = data.splits["train"], [pairs for split, pairs in data.splits.items() if split != "train"]
-    sentences = {sentence for pairs in others for column in ("sentence1", "sentence2") for sentence in pairs[column]}
+    train = data.splits["train"]
+    held_out = _held_out_identities(data)
     checkpoints = _checkpoints(trial, train, trial.folder) if trial.folder else None
-    context = Context(data.name, data.splits.get("validation"), frozenset(map(identity, sentences)), checkpoints)
-    logger.info(
-        f"{'Training' if trial.adapting is None else 'Adapting'} {system.name} on {len(train):,} pairs of {data.name}"
-    )
+    context = Context(data.name, data.splits.get("validation"), held_out, checkpoints)
+    action = "Training" if trial.adapting is None else "Adapting"
+    logger.info(f"{action} {system.name} on {len(train):,} pairs of {data.name}")
     if trial.adapting is None:
         system.fit(train, context)
     else:
@@ -75,7 +84,11 @@ def fit(trial: Trial, data: Data) -> Path | None:
 
 def remove_checkpoints(folders: Iterable[Path | None]) -> None:
     """Only at the very end, so that a rerun after a kill passes quickly over the runs that had finished."""
-    for folder in filter(None, folders if processes.is_main() else []):
+    if not processes.is_main():
+        return
+    for folder in folders:
+        if folder is None:
+            continue
         shutil.rmtree(folder, ignore_errors=True)
         with suppress(OSError):  # another run's checkpoints may be there
             folder.parent.rmdir()
@@ -83,7 +96,8 @@ def remove_checkpoints(folders: Iterable[Path | None]) -> None:
 
 def judge(trial: Trial, pairs: pd.DataFrame) -> tuple[Predictions, list[str]]:
     """A system's answers, and a warning if it was trained on these pairs."""
-    system, first, second = trial.system, pairs["sentence1"].tolist(), pairs["sentence2"].tolist()
+    system = trial.system
+    first, second = features.sides(pairs)
     probabilities = processes.shared_scores(system.score, first, second, system.device)
     seen = contamination.count_seen(system.trained_on, first, second)
     answers = Predictions(probabilities >= THRESHOLD, probabilities, system.model_name)
@@ -95,25 +109,37 @@ def _report(answers: dict[str, Predictions], data: Data, split: str, warnings: l
 
 
 def _record_for_card(trial: Trial, report: Report) -> None:
-    facts = {"config": report.data["config"], "split": report.data["split"], "revision": report.revision}
-    facts |= {"signature": report.signature, "warnings": report.warnings, "scores": report.systems[trial.name]}
+    facts = {
+        "config": report.data["config"],
+        "split": report.data["split"],
+        "revision": report.revision,
+        "signature": report.signature,
+        "warnings": report.warnings,
+        "scores": report.systems[trial.name],
+    }
     trial.system.run.setdefault("evaluations", []).append(facts)
 
 
 def conduct(trials: Iterable[Trial], data: Data, split: str | None) -> tuple[dict[str, Predictions], Report | None]:
     """Each system's answers on the split, and their report. Give `trials` lazily, to hold one model at a time."""
-    answers, warnings, checkpoints = {}, [], []
+    answers = {}
+    warnings = []
+    checkpoints = []
     for trial in trials:
         if trial.train_on:
             checkpoints.append(fit(trial, trial.train_on))
         if split:
-            answers[trial.name], seen = judge(trial, data.splits[split])
-            warnings += seen
+            trial_answers, trial_warnings = judge(trial, data.splits[split])
+            answers[trial.name] = trial_answers
+            warnings += trial_warnings
         if trial.folder and processes.is_main():
             if split:
-                _record_for_card(trial, _report({trial.name: answers[trial.name]}, data, split, seen))
+                trial_report = _report({trial.name: trial_answers}, data, split, trial_warnings)
+                _record_for_card(trial, trial_report)
             elif trial.held_out:
                 _record_for_card(trial, trial.held_out)
             trial.system.save(trial.folder)
     remove_checkpoints(checkpoints)
-    return answers, _report(answers, data, split, warnings) if split else None
+    if not split:
+        return answers, None
+    return answers, _report(answers, data, split, warnings)

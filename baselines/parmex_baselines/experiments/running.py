@@ -21,7 +21,7 @@ from .. import processes
 from ..benchmark import external
 from ..loading import UNUSED_LABEL, Model, load
 from ..system import System, registry, rounded
-from .cross_validation import CrossValidation
+from .cross_validation import CrossValidation, as_folds
 from .experiment import Data, Trial, conduct, remove_checkpoints
 
 logger = logging.getLogger("parmex")
@@ -36,23 +36,39 @@ def _data(config: files.StrPath | None) -> Data:
         if config is not None:
             raise
         sample = Data.of_config("sample")
-        cause = f"{str(error).splitlines()[0]} `parmex run --config official` says how to supply it."
+        first_line = str(error).splitlines()[0]
+        cause = f"{first_line} `parmex run --config official` says how to supply it."
         return Data(sample.name, sample.splits, [f"{sample.caveats[0]} {cause}"])
 
 
-def _names(systems: Sequence[Model]) -> list[str]:
-    def short(model: Model) -> str:
-        if isinstance(model, (str, os.PathLike)):
-            return Path(os.path.normpath(model)).name
-        return model.name if isinstance(model, System) else getattr(model, "__name__", "function")
+def _short_name(model: Model) -> str:
+    if isinstance(model, (str, os.PathLike)):
+        return Path(os.path.normpath(model)).name
+    if isinstance(model, System):
+        return model.name
+    return getattr(model, "__name__", "function")
 
-    names = list(map(short, systems))
-    names = [
-        os.fspath(m) if names.count(n) > 1 and isinstance(m, (str, os.PathLike)) else n for m, n in zip(systems, names)
-    ]
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise ParmexError(f"{repeated[0]} is given twice. In Python, a dictionary can give each system its own name.")
+
+def _names(systems: Sequence[Model]) -> list[str]:
+    short_names = [_short_name(model) for model in systems]
+    names = []
+    for model, short_name in zip(systems, short_names):
+        if short_names.count(short_name) > 1 and isinstance(model, (str, os.PathLike)):
+            names.append(os.fspath(model))
+        else:
+            names.append(short_name)
+    for name in names:
+        if names.count(name) > 1:
+            raise ParmexError(f"{name} is given twice. In Python, a dictionary can give each system its own name.")
     return names
+
+
+def _by_name(systems: Sequence[Model] | Mapping[str, Model]) -> dict[str, Model]:
+    if isinstance(systems, str):
+        systems = [systems]
+    if isinstance(systems, Mapping):
+        return {str(name): model for name, model in systems.items()}
+    return dict(zip(_names(systems), systems))
 
 
 def _runs_as_shipped(name: str, data: Data) -> bool:
@@ -64,16 +80,17 @@ def _untrained(
     models: Mapping[str, Model], data: Data, device: str | None, settings: Mapping[str, Any]
 ) -> dict[str, System]:
     """The systems named from the registry, each with those of the settings that it has."""
-    systems, used = {}, {"seed"}
+    systems = {}
+    used = {"seed"}
     for name, model in models.items():
         if isinstance(model, str) and model in registry.SYSTEMS and not _runs_as_shipped(model, data):
-            own = {
-                key: value for key, value in settings.items() if key in registry.system_class(model).Settings.names()
-            }
-            systems[name] = registry.create(model, device=device, **own)
-            used |= set(own)
-    if unused := [key for key in settings if key not in used]:
-        raise ParmexError(f"None of the systems to be trained has the setting {unused[0]!r}.")
+            accepted = registry.system_class(model).Settings.names()
+            its_settings = {key: value for key, value in settings.items() if key in accepted}
+            systems[name] = registry.create(model, device=device, **its_settings)
+            used.update(its_settings)
+    for key in settings:
+        if key not in used:
+            raise ParmexError(f"None of the systems to be trained has the setting {key!r}.")
     return systems
 
 
@@ -81,13 +98,19 @@ def _file_name(name: str) -> str:
     return re.sub(r"[^\w.-]+", "_", name).strip("._") or "system"
 
 
+def _check_file_names(names: Iterable[str]) -> None:
+    file_names = [_file_name(name).lower() for name in [*names, REPORT_FOLDER]]
+    if len(set(file_names)) < len(file_names):
+        raise ParmexError(f"The systems' names must differ as file names, and none may be {REPORT_FOLDER!r}.")
+
+
 def _write_report(folder: Path, report: Report, answers: Mapping[str, Predictions]) -> None:
     keys = report.pairs.filter(["id", "fold"])
     with files.atomic_folder(folder) as root:
         report.save(root / "report.json")
         report.save(root / "report.md")
-        for name, own in answers.items():
-            table = keys.assign(label=own.labels.astype(int), probability=rounded(own.probabilities))
+        for name, predictions in answers.items():
+            table = keys.assign(label=predictions.labels.astype(int), probability=rounded(predictions.probabilities))
             write_table(table, root / f"{_file_name(name)}.csv")
 
 
@@ -98,7 +121,8 @@ def _anew(trial: Trial) -> Trial:
 
 
 def _cross_validate(trials: Iterable[Trial], data: Data, k: int) -> tuple[dict[str, Predictions], Report]:
-    validation = CrossValidation(data, fold_rows(data.splits["train"], k))
+    train = data.splits["train"]
+    validation = CrossValidation(data, as_folds(fold_rows(train, k)))
     for trial in trials:
         if trial.train_on or isinstance(trial.system, external.Function):
             validation.add(partial(_anew, trial), {})
@@ -106,7 +130,8 @@ def _cross_validate(trials: Iterable[Trial], data: Data, k: int) -> tuple[dict[s
             validation.add_trained(trial)
     remove_checkpoints(validation.checkpoints)
     notes = ["No sentence of a fold is in its training pairs. Scores and intervals pool the folds."]
-    if lost := len(data.splits["train"]) - len(validation.pairs):
+    lost = len(train) - len(validation.pairs)
+    if lost:
         notes.append(f"{lost:,} negatives would join two folds, and are scored in none.")
     return validation.answers, validation.report(f"train-{k}-folds", notes=notes)
 
@@ -143,10 +168,7 @@ def run(
     Raises:
         ParmexError: A system, setting, config or split is unknown, or `out` cannot be written.
     """
-    systems = [systems] if isinstance(systems, str) else systems
-    models = (
-        {str(n): m for n, m in systems.items()} if isinstance(systems, Mapping) else dict(zip(_names(systems), systems))
-    )
+    models = _by_name(systems)
     data = _data(config)
     if folds is not None:
         if split not in ("test", "train"):
@@ -157,17 +179,23 @@ def run(
     untrained = _untrained(models, data, device, settings)
     if positive_label is not None and len(untrained) == len(models):
         logger.warning(UNUSED_LABEL.format(name=", ".join(models)))
-    folders = {name: Path(out, _file_name(name)) for name in untrained} if out else {}
-    if out and len({_file_name(name).lower() for name in [*models, REPORT_FOLDER]}) <= len(models):
-        raise ParmexError(f"The systems' names must differ as file names, and none may be {REPORT_FOLDER!r}.")
-    for folder in [*(folders.values() if folds is None else []), *([Path(out, REPORT_FOLDER)] if out else [])]:
-        files.check_folder(folder)
-    train_on = data if "train" in data.splits or not untrained else Data.of_config("official")
+    folders: dict[str, Path] = {}
+    if out:
+        _check_file_names(models)
+        folders = {name: Path(out, _file_name(name)) for name in untrained}
+        if folds is None:
+            for folder in folders.values():
+                files.check_folder(folder)
+        files.check_folder(Path(out, REPORT_FOLDER))
+    train_on = data
+    if untrained and "train" not in data.splits:
+        train_on = Data.of_config("official")
     notes = []
 
     def loaded() -> Iterator[Trial]:
         """These go first, so that a wrong name fails before any long training."""
-        for name in [name for name in models if name not in untrained]:
+        trained = [name for name in models if name not in untrained]
+        for name in trained:
             system = load(models[name], device=device, positive_label=positive_label, config=config or data.name)
             if isinstance(system, external.Function):
                 where = f"the training split of {system.run['data']['config']}" if folds is None else "each fold"
@@ -182,7 +210,10 @@ def run(
             yield Trial(name, untrained.pop(name), train_on, folders.get(name))
 
     trials = chain(loaded(), to_train())
-    answers, report = conduct(trials, data, split) if folds is None else _cross_validate(trials, data, folds)
+    if folds is None:
+        answers, report = conduct(trials, data, split)
+    else:
+        answers, report = _cross_validate(trials, data, folds)
     assert report  # there is a split
     report.notes[:0] = notes
     if out and processes.is_main():

@@ -34,7 +34,8 @@ class Training:
     report: Report | None
 
     def __str__(self) -> str:
-        saved = layout.as_text([f"Saved: {', '.join(map(str, self.folders.values()))}"])
+        folders = ", ".join(map(str, self.folders.values()))
+        saved = layout.as_text([f"Saved: {folders}"])
         return f"{self.report!r}\n\n{saved}" if self.report else saved
 
 
@@ -61,7 +62,8 @@ class _Start:
         name = read_manifest(folder)["system"]
         if system not in (None, name):
             raise ParmexError(f"{model} is a {name}, and cannot become a {system}. Leave the system's name out.")
-        if fixed := [key for key in settings if key not in SCHEDULE]:
+        fixed = [key for key in settings if key not in SCHEDULE]
+        if fixed:
             raise ParmexError(f"An adapted system keeps its {fixed[0]}. Only a fine-tuned one's schedule can be set.")
         title = f"the shipped {name}" if folder in registry.SHIPPED.values() else f"the starting {name}"
         return cls(name, title, partial(saved_system, folder, device))
@@ -73,6 +75,19 @@ def _spread(scores: list[float]) -> str:
         f"{np.std(scores, ddof=1):.4f}. The paper's best-of-{len(scores)} is {max(scores):.4f}: it picks a run by "
         "this split's own score, so it is optimistic."
     )
+
+
+def _source(config: files.StrPath | None, data: files.StrPath | None, columns: Mapping[str, str] | None) -> Data:
+    if data is None:
+        return Data.of_config(config or "official")
+    return Data(catalog.name_of(Path(data)), {"train": read_pairs(data, columns)}, [])
+
+
+def _split_to_score(source: Data) -> str | None:
+    for split in ("test", "validation"):
+        if split in source.splits:
+            return split
+    return None
 
 
 def train(
@@ -112,39 +127,51 @@ def train(
     """
     if config is not None and data is not None:
         raise ParmexError("Give a config or a data file, not both.")
-    seeds = [settings.pop("seed")] if "seed" in settings else seeds
+    if "seed" in settings:
+        seeds = [settings.pop("seed")]
     if not seeds or len(set(seeds)) < len(seeds):
         raise ParmexError("Give one or more seeds, all different.")
-    start = None if from_model is None else _Start.of(from_model, system, device, settings)
-    if (system := start.name if start else system) is None:
+    start = None
+    if from_model is not None:
+        start = _Start.of(from_model, system, device, settings)
+        system = start.name
+    if system is None:
         raise ParmexError("Name a system to train, or a saved or shipped one to start from.")
-    several, root = len(seeds) > 1, Path(out)
-    names = {f"{system} seed {seed}" if several else system: seed for seed in seeds}
-    folders = {name: root / f"seed-{seed}" if several else root for name, seed in names.items()}
+    root = Path(out)
+    several = len(seeds) > 1
+    if several:
+        seed_of = {f"{system} seed {seed}": seed for seed in seeds}
+        folders = {name: root / f"seed-{seed}" for name, seed in seed_of.items()}
+    else:
+        [only_seed] = seeds
+        seed_of = {system: only_seed}
+        folders = {system: root}
+    names = list(seed_of)
     for seed in seeds:  # so that a wrong setting is named before any work
         registry.create(system, device=device, seed=seed, **settings)
     if several and (root / MANIFEST).exists():
         raise ParmexError(f"{out} holds a saved system. Give another folder for several seeds.")
     for folder in folders.values():
         files.check_folder(folder)
-    if data is None:
-        source = Data.of_config(config or "official")
-    else:
-        source = Data(catalog.name_of(Path(data)), {"train": read_pairs(data, columns)}, [])
+    source = _source(config, data, columns)
     shared: dict[str, Any] = {}
 
     def new_trial(name: str, held_out: Report | None = None) -> Trial:
-        own = registry.create(system, device=device, seed=names[name], **settings)
-        adapting = {key: getattr(own.settings, key) for key in ["seed", *settings]} if start else None
-        trial = Trial(name, start.load() if start else own, source, folders[name], adapting, held_out)
+        untrained = registry.create(system, device=device, seed=seed_of[name], **settings)
+        if start:
+            schedule = {key: getattr(untrained.settings, key) for key in ["seed", *settings]}
+            trial = Trial(name, start.load(), source, folders[name], adapting=schedule, held_out=held_out)
+        else:
+            trial = Trial(name, untrained, source, folders[name], held_out=held_out)
         if shared:
             trial.system.share_models(shared)
         return trial
 
-    split = next((name for name in ("test", "validation") if name in source.splits), None)
+    split = _split_to_score(source)
     if split:
         before = [Trial(start.title, start.load())] if start else []
-        _, report = conduct(chain(before, map(new_trial, names)), source, split)
+        trials = chain(before, map(new_trial, names))
+        _, report = conduct(trials, source, split)
     else:
         rival = start or _Start.shipped(system, device)
         makers = [partial(new_trial, name) for name in names]
@@ -152,5 +179,6 @@ def train(
         conduct((new_trial(name, report) for name in names), source, None)
         remove_checkpoints(checkpoints)
     if report and several:
-        report.notes.append(_spread([report.systems[name]["f1"] for name in names]))
+        scores = [report.systems[name]["f1"] for name in names]
+        report.notes.append(_spread(scores))
     return Training(folders, report)

@@ -45,19 +45,26 @@ def _is_hub_id(name: str, manifest: dict[str, Any]) -> bool:
 
 
 def _base_model(manifest: dict[str, Any]) -> str | list[str] | None:
-    names = [name for name in (manifest["model"] or "").split(" + ") if _is_hub_id(name, manifest)]
-    return names if len(names) > 1 else next(iter(names), None)
+    models = (manifest["model"] or "").split(" + ")
+    hub_ids = [name for name in models if _is_hub_id(name, manifest)]
+    if not hub_ids:
+        return None
+    if len(hub_ids) == 1:
+        return hub_ids[0]
+    return hub_ids
 
 
 def _eval_results(evaluations: list[dict[str, Any]], dataset: str) -> Iterator[EvalResult]:
     for evaluation in evaluations:
-        ours = CONFIGS.get(evaluation["config"])
+        config = CONFIGS.get(evaluation["config"])
+        dataset_type = dataset if config else "custom"
+        dataset_name = "PAR-MEX" if config and config.is_parmex else evaluation["config"]
         for measure in ("f1", "f1_low", "f1_high", "accuracy"):
             if measure in evaluation["scores"]:
                 yield EvalResult(
                     task_type="text-classification",
-                    dataset_type=dataset if ours else "custom",
-                    dataset_name="PAR-MEX" if ours and ours.is_parmex else evaluation["config"],
+                    dataset_type=dataset_type,
+                    dataset_name=dataset_name,
                     dataset_config=evaluation["config"],
                     dataset_split=evaluation["split"],
                     dataset_revision=evaluation["revision"],
@@ -66,21 +73,31 @@ def _eval_results(evaluations: list[dict[str, Any]], dataset: str) -> Iterator[E
                 )
 
 
+def _score_row(title: str, scores: dict[str, Any], suffix: str) -> list[str]:
+    row = [title, sections.with_interval(scores, f"f1{suffix}")]
+    for level in LEVELS:
+        row.append(sections.with_interval(scores, f"f1_{level}{suffix}"))
+    return row
+
+
 def _scores(evaluation: dict[str, Any]) -> list[layout.Block]:
     scores = evaluation["scores"]
     topics = [name.removeprefix("f1_topic_") for name in scores if name.startswith("f1_topic_")]
-    levels = ["", *(f"_{level}" for level in LEVELS)]
-    rows = [
-        [name, *(sections.with_interval(scores, f"f1{level}{suffix}") for level in levels)]
-        for name, suffix in [("All", ""), *((topic, f"_topic_{topic}") for topic in topics)]
-    ]
+    rows = [_score_row("All", scores, "")]
+    rows += [_score_row(topic, scores, f"_topic_{topic}") for topic in topics]
     title = "F1 with 95% intervals on {config}, {split}".format(**evaluation)
     table = layout.PrintedTable(title, ["Topic", "Both levels", "Low", "High"], rows)
     return [*evaluation["warnings"], table, f"Signature: {evaluation['signature']}"]
 
 
+def _quoted(text: str) -> str:
+    """A Python literal that cannot close the Markdown fence around it."""
+    return json.dumps(text, ensure_ascii=False).replace("`", r"\x60")
+
+
 def _snippet(address: str, in_pipeline: bool) -> str:
-    path, first, second = (json.dumps(text, ensure_ascii=False).replace("`", r"\x60") for text in (address, *EXAMPLE))
+    path = _quoted(address)
+    first, second = map(_quoted, EXAMPLE)
     code = f"import parmex_baselines\n\nsystem = parmex_baselines.load({path})\n"
     code += f"print(system.score([{first}], [{second}]))\n"
     text = f"```python\n{code}```"
@@ -91,41 +108,55 @@ def _snippet(address: str, in_pipeline: bool) -> str:
     return text
 
 
-def model_card(about: About, manifest: dict[str, Any], address: str, dataset: str = "parmex") -> ModelCard:
-    run, settings = manifest["run"], manifest["settings"]
-    in_pipeline = "losses" in run  # only a Trainer leaves them
-    data, evaluations = run["data"], run.get("evaluations", [])
-    header = ModelCardData(
-        language="es",
-        library_name="transformers" if in_pipeline else "parmex",
-        pipeline_tag="text-classification",
-        tags=["paraphrase-detection", "parmex"],
-        base_model=_base_model(manifest),
-        datasets=[dataset] if data["config"] in CONFIGS else None,
-        model_name=manifest["system"],
-        eval_results=list(_eval_results(evaluations, dataset)) or None,
-    )
+def _summary(about: About) -> list[str]:
     summary = [about.method]
     if about.team:
         summary.append(
             f"It follows the system of {about.team} ({about.authors}), as described in {SOURCE}. It is not their code, "
             f"and these are not their scores. Where ours differs: {about.differences}"
         )
-    training: list[layout.Block] = [
-        f"Trained by parmex {manifest['parmex_version']} on {data['config'] or 'pairs given by the user'}: "
+    return summary
+
+
+def _training(manifest: dict[str, Any]) -> list[layout.Block]:
+    run = manifest["run"]
+    data = run["data"]
+    source = data["config"] or "pairs given by the user"
+    origin = (
+        f"Trained by parmex {manifest['parmex_version']} on {source}: "
         f"{data['pairs']:,} pairs, {data['paraphrases']:,} of them paraphrases (revision {data['revision']}). Text is "
-        "put in Unicode NFKC and lower-cased, in training and in use.",
-        *run.get("notes", []),
-        layout.PrintedTable("", ["Setting", "Value"], [[name, str(value)] for name, value in settings.items()], 2),
-    ]
-    scores = [block for evaluation in evaluations for block in _scores(evaluation)]
+        "put in Unicode NFKC and lower-cased, in training and in use."
+    )
+    rows = [[name, str(value)] for name, value in manifest["settings"].items()]
+    settings = layout.PrintedTable("", ["Setting", "Value"], rows, 2)
+    return [origin, *run.get("notes", []), settings]
+
+
+def model_card(about: About, manifest: dict[str, Any], address: str, dataset: str = "parmex") -> ModelCard:
+    run = manifest["run"]
+    in_pipeline = "losses" in run  # only a Trainer leaves them
+    evaluations = run.get("evaluations", [])
+    header = ModelCardData(
+        language="es",
+        library_name="transformers" if in_pipeline else "parmex",
+        pipeline_tag="text-classification",
+        tags=["paraphrase-detection", "parmex"],
+        base_model=_base_model(manifest),
+        datasets=[dataset] if run["data"]["config"] in CONFIGS else None,
+        model_name=manifest["system"],
+        eval_results=list(_eval_results(evaluations, dataset)) or None,
+    )
+    scores: list[layout.Block] = []
+    for evaluation in evaluations:
+        scores += _scores(evaluation)
     chapters = {
-        f"# {manifest['system']}": layout.as_markdown(summary),
+        f"# {manifest['system']}": layout.as_markdown(_summary(about)),
         "## Use": _snippet(address, in_pipeline),
         "## Scores": layout.as_markdown(scores or ["It was not scored: its data had no held-out split."]),
-        "## Training": layout.as_markdown(training),
+        "## Training": layout.as_markdown(_training(manifest)),
         "## Limits": layout.as_markdown([about.limits, about.domain]),
     }
-    chapters |= {"## Terms": layout.as_markdown([about.terms])} if about.terms else {}
+    if about.terms:
+        chapters["## Terms"] = layout.as_markdown([about.terms])
     body = "\n\n".join(f"{title}\n\n{text}" for title, text in chapters.items())
     return ModelCard(f"---\n{header.to_yaml()}\n---\n\n{body}\n")

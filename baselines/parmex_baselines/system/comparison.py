@@ -58,13 +58,16 @@ class Comparison:
         return self.probability >= self.threshold
 
     def __str__(self) -> str:
-        figures = f"probability {self.probability:.3f}" + f", threshold {self.threshold}" * (
-            self.threshold != THRESHOLD
-        )
-        lines = [f"{'Paraphrase' if self.is_paraphrase else 'Not a paraphrase'} ({figures})"]
-        lines += [RELATIONS_IN_WORDS[self.relation]] if self.relation else []
+        verdict = "Paraphrase" if self.is_paraphrase else "Not a paraphrase"
+        figures = f"probability {self.probability:.3f}"
+        if self.threshold != THRESHOLD:
+            figures += f", threshold {self.threshold}"
+        lines = [f"{verdict} ({figures})"]
+        if self.relation:
+            lines.append(RELATIONS_IN_WORDS[self.relation])
         for place, unmatched in (("first", self.unmatched1), ("second", self.unmatched2)):
-            lines.append(f"Words of the {place} sentence with no counterpart: {', '.join(unmatched) or '(none)'}")
+            listed = ", ".join(unmatched) or "(none)"
+            lines.append(f"Words of the {place} sentence with no counterpart: {listed}")
         if self.reasons:
             lines.append(f"The meaning seems changed: {'; '.join(self.reasons)}.")
         return "\n".join(layout.as_text([line]) for line in lines)
@@ -75,10 +78,12 @@ def rounded(probabilities: Floats) -> Floats:
     return np.floor(probabilities * 1e6) / 1e6
 
 
+def _unmatched_words(sentence: str, counterpart: str) -> list[str]:
+    counterpart_stems = set(stems(counterpart))
+    missing = [word for word in words(sentence) if stem(word) not in counterpart_stems]
+    return list(dict.fromkeys(missing))
+
+
 def unshared_words(first: str, second: str) -> tuple[list[str], list[str]]:
     """By stem, for systems that do not align words themselves."""
-
-    def missing(sentence: str, other: set[str]) -> list[str]:
-        return list(dict.fromkeys(word for word in words(sentence) if stem(word) not in other))
-
-    return missing(first, set(stems(second))), missing(second, set(stems(first)))
+    return _unmatched_words(first, second), _unmatched_words(second, first)

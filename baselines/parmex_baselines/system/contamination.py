@@ -17,15 +17,20 @@ Hashes = NDArray[np.uint64]
 def pair_hashes(sentences1: Sequence[str], sentences2: Sequence[str]) -> Hashes:
     """The same for a pair in either order, case or punctuation."""
     keys = {sentence: identity(sentence) for sentence in {*sentences1, *sentences2}}
-    pairs = ("\n".join(sorted((keys[a], keys[b]))).encode(errors="replace") for a, b in zip(sentences1, sentences2))
-    return np.frombuffer(b"".join(hashlib.blake2b(pair, digest_size=8).digest() for pair in pairs), "<u8")
+    digests = []
+    for sentence1, sentence2 in zip(sentences1, sentences2):
+        pair_key = "\n".join(sorted((keys[sentence1], keys[sentence2])))
+        digests.append(hashlib.blake2b(pair_key.encode(errors="replace"), digest_size=8).digest())
+    return np.frombuffer(b"".join(digests), "<u8")
 
 
 def count_seen(trained: Hashes, sentences1: Sequence[str], sentences2: Sequence[str]) -> int:
     if not len(trained):
         return 0
     hashes = pair_hashes(sentences1, sentences2)
-    return int((trained[np.searchsorted(trained, hashes).clip(max=len(trained) - 1)] == hashes).sum())
+    places = np.searchsorted(trained, hashes).clip(max=len(trained) - 1)
+    is_seen = trained[places] == hashes
+    return int(is_seen.sum())
 
 
 def warnings(name: str, seen: int, total: int) -> list[str]:

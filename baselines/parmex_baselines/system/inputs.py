@@ -30,9 +30,12 @@ def _check(sentence: Any, column: str, index: int) -> None:
 
 def as_texts(values: Any, column: str) -> list[str]:
     """Checked, but as they were given. A missing one is empty."""
-    texts = ["" if own is None or pd.isna(own) is True else own for own in _as_list(values, column)]
+    texts = _as_list(values, column)
     for index, text in enumerate(texts):
-        _check(text, column, index)
+        if text is None or pd.isna(text) is True:  # of a list, isna gives an array
+            texts[index] = ""
+        else:
+            _check(text, column, index)
     return texts
 
 
@@ -51,10 +54,13 @@ def as_sentences(values: Iterable[str], column: str, keep_case: bool = False) ->
 
 def as_pairs(pairs: Any, keep_case: bool = False) -> pd.DataFrame:
     frame = as_frame(pairs)
-    if missing := [name for name in ("sentence1", "sentence2", "label") if name not in frame]:
-        raise ParmexError(f"Training pairs need sentence1, sentence2 and label, and these have no {missing[0]}.")
-    sentences = {name: as_sentences(frame[name], name, keep_case) for name in ("sentence1", "sentence2")}
-    return frame.assign(**sentences, label=core.as_labels(frame["label"].to_numpy(), "labels").astype(int))
+    for name in ("sentence1", "sentence2", "label"):
+        if name not in frame:
+            raise ParmexError(f"Training pairs need sentence1, sentence2 and label, and these have no {name}.")
+    sentences1 = as_sentences(frame["sentence1"], "sentence1", keep_case)
+    sentences2 = as_sentences(frame["sentence2"], "sentence2", keep_case)
+    labels = core.as_labels(frame["label"].to_numpy(), "labels").astype(int)
+    return frame.assign(sentence1=sentences1, sentence2=sentences2, label=labels)
 
 
 def as_training_pairs(pairs: Any, keep_case: bool) -> pd.DataFrame:

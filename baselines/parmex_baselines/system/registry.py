@@ -31,10 +31,11 @@ SYSTEMS = {
 def system_class(name: str) -> type[System]:
     if name not in SYSTEMS:
         raise ParmexError(f"There is no system {name!r}. There are: {', '.join(SYSTEMS)}.")
-    place, needs = SYSTEMS[name]
-    extras.require(f"The system {name}", *needs)
-    module, _, kind = place.rpartition(".")
-    return getattr(import_module(f"..{module}", __package__), kind)
+    dotted_name, needed_extras = SYSTEMS[name]
+    extras.require(f"The system {name}", *needed_extras)
+    module_name, _, class_name = dotted_name.rpartition(".")
+    module = import_module(f"..{module_name}", __package__)
+    return getattr(module, class_name)
 
 
 def create(name: str, *, device: str | None = None, **settings: Any) -> System:

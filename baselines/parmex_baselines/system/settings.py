@@ -14,6 +14,7 @@ PINNED = {MINILM: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", MDEBERTA: "8adb042
 MEGABYTES = {MINILM: 480, MDEBERTA: 580}
 MAY_BE_ZERO = {"seed", "clean_epochs", "drop_positives", "unlabelled_share", "augment", "held_out"}
 BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+KINDS_IN_WORDS = {bool: "true or false", int: "a whole number", float: "a number"}
 
 
 def _converted(name: str, value: Any, kind: Any) -> Any:
@@ -26,15 +27,16 @@ def _converted(name: str, value: Any, kind: Any) -> Any:
     if kind is str:
         return os.fspath(value)
     try:
-        converted = BOOLEANS[str(value).lower()] if kind is bool else kind(str(value))
+        if kind is bool:
+            return BOOLEANS[str(value).lower()]
+        number = kind(str(value))
     except (KeyError, ValueError):
-        wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
-        raise ParmexError(f"{name} must be {wanted}, not {value!r}.") from None
-    if kind is not bool and not (math.isfinite(converted) and 0 <= converted < 2**32):
+        raise ParmexError(f"{name} must be {KINDS_IN_WORDS[kind]}, not {value!r}.") from None
+    if not (math.isfinite(number) and 0 <= number < 2**32):
         raise ParmexError(f"{name} is out of range: {value}.")
-    if kind is not bool and converted == 0 and name not in MAY_BE_ZERO:
+    if number == 0 and name not in MAY_BE_ZERO:
         raise ParmexError(f"{name} must be above 0.")
-    return converted
+    return number
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,10 @@ class Settings:
 
     @classmethod
     def of(cls, system: str, given: Mapping[str, Any]) -> Self:
-        if unknown := [name for name in given if name not in cls.names()]:
-            raise ParmexError(f"{system} has no setting {unknown[0]!r}. It has: {', '.join(cls.names())}.")
+        known = cls.names()
+        for name in given:
+            if name not in known:
+                raise ParmexError(f"{system} has no setting {name!r}. It has: {', '.join(known)}.")
         kinds = get_type_hints(cls)
-        return cls(**{name: _converted(name, value, kinds[name]) for name, value in given.items()})
+        values = {name: _converted(name, value, kinds[name]) for name, value in given.items()}
+        return cls(**values)

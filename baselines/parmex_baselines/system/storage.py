@@ -37,7 +37,8 @@ def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
     features = files.read_json(FORMAT_1_FEATURES).get(str(manifest.get("system")), {})
     revisions = {MINILM: FORMAT_1_MINILM} if manifest.get("model") == MINILM else {}
     if manifest.get("system") in FORMAT_1_TEAMS and isinstance(manifest.get("settings"), dict):
-        manifest = manifest | {"settings": {"pairing": "released", "held_out": 0} | manifest["settings"]}
+        settings = {"pairing": "released", "held_out": 0} | manifest["settings"]
+        manifest = manifest | {"settings": settings}
     return manifest | {"format_version": 2, "features": features, "revisions": revisions}
 
 
@@ -50,9 +51,20 @@ def read_manifest(root: Path) -> dict[str, Any]:
     manifest = files.read_versioned(root / MANIFEST, FORMAT_VERSION)
     if manifest["format_version"] == 1:
         manifest = _from_format_1(manifest)
-    if missing := [name for name, kind in FIELDS.items() if not isinstance(manifest.get(name), kind)]:
-        raise _damaged(root, f"{MANIFEST} has no {missing[0]}")
+    for name, kind in FIELDS.items():
+        if not isinstance(manifest.get(name), kind):
+            raise _damaged(root, f"{MANIFEST} has no {name}")
     return manifest
+
+
+def _estimators(arrays: Mapping[str, Array], kind_names: Mapping[str, str]) -> dict[str, Estimator]:
+    """Raises KeyError for a part that only the arrays have, or only the manifest."""
+    by_part: dict[str, dict[str, Array]] = {}
+    for key, array in arrays.items():
+        name, _, field = key.partition(".")
+        by_part.setdefault(name, {})[field] = array
+    kinds = {name: Estimator.KINDS[kind_names[name]] for name in {*by_part, *kind_names}}
+    return {name: kind.from_arrays(by_part[name]) for name, kind in kinds.items()}
 
 
 def read(root: Path) -> Saved:
@@ -60,12 +72,8 @@ def read(root: Path) -> Saved:
     files.verify_folder(root)
     try:
         arrays = load_file(root / ARRAYS)
-        trained_on, grouped = arrays.pop("trained_on"), dict[str, dict[str, Array]]()
-        for key, array in arrays.items():
-            name, _, field = key.partition(".")
-            grouped.setdefault(name, {})[field] = array
-        kinds = {name: Estimator.KINDS[manifest["parts"][name]] for name in {*grouped, *manifest["parts"]}}
-        return Saved(manifest, {name: kind.from_arrays(grouped[name]) for name, kind in kinds.items()}, trained_on)
+        trained_on = arrays.pop("trained_on")
+        return Saved(manifest, _estimators(arrays, manifest["parts"]), trained_on)
     except (KeyError, TypeError) as error:
         raise _damaged(root, f"{MANIFEST} and {ARRAYS} do not agree on {error}") from error
     except (OSError, SafetensorError) as error:
@@ -73,7 +81,11 @@ def read(root: Path) -> Saved:
 
 
 def write(root: Path, facts: Mapping[str, Any], estimators: Mapping[str, Estimator], trained_on: Array) -> None:
-    arrays = {f"{name}.{key}": array for name, own in estimators.items() for key, array in own.arrays().items()}
-    (root / ARRAYS).write_bytes(save(arrays | {"trained_on": trained_on}))
+    arrays = {}
+    for name, estimator in estimators.items():
+        for field, array in estimator.arrays().items():
+            arrays[f"{name}.{field}"] = array
+    arrays["trained_on"] = trained_on
+    (root / ARRAYS).write_bytes(save(arrays))
     kinds = {name: type(estimator).__name__ for name, estimator in estimators.items()}
     files.write_json(root / MANIFEST, {"format_version": FORMAT_VERSION, **facts, "parts": kinds})

@@ -81,7 +81,8 @@ class System(ABC):
 
     def _compare(self, sentence1: str, sentence2: str, threshold: float) -> Comparison:
         probability = float(self._judge([sentence1], [sentence2])[0])
-        return Comparison(probability, *unshared_words(normalise(sentence1), normalise(sentence2)))
+        unmatched1, unmatched2 = unshared_words(normalise(sentence1), normalise(sentence2))
+        return Comparison(probability, unmatched1, unmatched2)
 
     def _save_more(self, folder: Path) -> None:  # noqa: B027
         """For weights that are not an `Estimator`."""
@@ -102,7 +103,8 @@ class System(ABC):
     def _columns(self, group: str, features: Mapping[str, Any]) -> Array:
         """Named features as a matrix, in the order that training saw, whatever is added or moved in later releases."""
         names = self._feature_names.setdefault(group, list(features))
-        if unknown := [name for name in names if name not in features]:
+        unknown = [name for name in names if name not in features]
+        if unknown:
             raise ParmexError(
                 f"This {self.name} reads the feature {unknown[0]!r}, which this parmex lacks: upgrade it."
             )
@@ -114,15 +116,16 @@ class System(ABC):
         if not (passages.is_longer(text1, limit) or passages.is_longer(text2, limit)):
             return False
         # Format 1 did not record the length of a user's own texts, which may have been paragraphs.
-        known = "words" in self.run or self.run["data"]["config"] in CONFIGS
+        knows_its_limit = "words" in self.run or self.run["data"]["config"] in CONFIGS
         if not self._warned:
-            logger.warning((passages.WARNING if known else passages.UNKNOWN_LENGTH).format(name=self.name, limit=limit))
+            warning = passages.WARNING if knows_its_limit else passages.UNKNOWN_LENGTH
+            logger.warning(warning.format(name=self.name, limit=limit))
             self._warned = True
-        return known
+        return knows_its_limit
 
     def _judge(self, texts1: list[str], texts2: list[str]) -> Floats:
         """`_score` for sentences, and longer texts piece by piece."""
-        is_long = np.array([self._in_pieces(*pair) for pair in zip(texts1, texts2)], bool)
+        is_long = np.array([self._in_pieces(text1, text2) for text1, text2 in zip(texts1, texts2)], bool)
         probabilities = np.empty(len(is_long))
         short_rows = np.flatnonzero(~is_long)
         if len(short_rows):
@@ -146,7 +149,8 @@ class System(ABC):
         earlier = self.correction
         self.correction = None
         uncorrected = adaptation.log_odds(self.score(*features.sides(pairs)))
-        self.correction = adaptation.correction(uncorrected[:, None], pairs["label"].to_numpy(bool), earlier)
+        labels = pairs["label"].to_numpy(bool)
+        self.correction = adaptation.correction(uncorrected[:, None], labels, earlier)
 
     def _note(self, fact: str) -> None:
         """For the card, and for whoever watches the run."""
@@ -154,7 +158,7 @@ class System(ABC):
         logger.info(fact)
 
     def _remember(self, pairs: pd.DataFrame) -> None:
-        hashes = contamination.pair_hashes(pairs["sentence1"].tolist(), pairs["sentence2"].tolist())
+        hashes = contamination.pair_hashes(*features.sides(pairs))
         self.trained_on = np.union1d(self.trained_on, hashes)
 
     def fit(self, pairs: Any, context: Context | None = None) -> Self:
@@ -170,13 +174,19 @@ class System(ABC):
         Raises:
             ParmexError: A sentence or label is not valid, a label has under two pairs, or a model cannot be loaded.
         """
-        frame, context = as_training_pairs(pairs, self.keeps_case), context or Context()
+        frame = as_training_pairs(pairs, self.keeps_case)
+        context = context or Context()
         self.parts = {}
         self.trained_on = np.empty(0, np.uint64)
         self._feature_names = {}
         self._remember(frame)
-        data = {"config": context.config, "revision": revision(as_frame(pairs)), "pairs": len(frame)}
-        self.run = {"data": data | {"paraphrases": int(frame["label"].sum())}}
+        data = {
+            "config": context.config,
+            "revision": revision(as_frame(pairs)),
+            "pairs": len(frame),
+            "paraphrases": int(frame["label"].sum()),
+        }
+        self.run = {"data": data}
         self.run["words"] = passages.usual_limit(features.sentences_of(frame))
         try:
             self._fit(frame, context)
@@ -231,8 +241,11 @@ class System(ABC):
             ParmexError: The system is not trained, the lengths differ, or a sentence is empty, too long or not text.
         """
         first, second = self._checked(sentences1, sentences2)
-        blocks = (slice(start, start + PAIRS_AT_ONCE) for start in range(0, len(first), PAIRS_AT_ONCE))
-        return np.concatenate([np.empty(0), *(self._judge(first[block], second[block]) for block in blocks)])
+        probabilities = [np.empty(0)]  # there may be no pairs
+        for start in range(0, len(first), PAIRS_AT_ONCE):
+            block = slice(start, start + PAIRS_AT_ONCE)
+            probabilities.append(self._judge(first[block], second[block]))
+        return np.concatenate(probabilities)
 
     def compare(self, sentence1: str, sentence2: str, *, threshold: float = THRESHOLD) -> Comparison:
         """Judge one pair, and show why.
@@ -334,8 +347,10 @@ class System(ABC):
             ParmexError: The system is not one that parmex trained, or the folder holds other files.
         """
         with files.atomic_folder(folder) as root:
-            is_shipped = Path(folder).resolve() in (own.resolve() for own in storage.SHIPPED.values())
-            self.write(root, self.name if is_shipped else Path(folder).as_posix())
+            shipped_folders = [path.resolve() for path in storage.SHIPPED.values()]
+            is_shipped = Path(folder).resolve() in shipped_folders
+            address = self.name if is_shipped else Path(folder).as_posix()
+            self.write(root, address)
 
     def write(self, root: Path, address: str) -> None:
         """Write the system's files, without the checks and the hashes that `save` adds.
@@ -387,7 +402,9 @@ class System(ABC):
         if unknown_parts:
             raise ParmexError(f"{folder} has the part {unknown_parts[0]!r}, which this parmex lacks: upgrade it.")
         system.parts = saved.estimators
-        system.trained_on, system.run = saved.trained_on, saved.manifest["run"]
-        system._feature_names, system._revisions = saved.manifest["features"], saved.manifest["revisions"]
+        system.trained_on = saved.trained_on
+        system.run = saved.manifest["run"]
+        system._feature_names = saved.manifest["features"]
+        system._revisions = saved.manifest["revisions"]
         system._load_more(Path(folder))
         return system
