@@ -14,7 +14,8 @@ from parmex_metrics.core import Floats, best_threshold
 __all__ = ["Array", "BoostedTrees", "Estimator", "Forest", "Idf", "Logistic", "Perceptron", "Projection"]
 
 Array = NDArray[Any]
-DEEPEST_TREE, BOOSTED_DEPTH = 20, 4
+DEEPEST_TREE = 20
+BOOSTED_DEPTH = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,8 @@ class Logistic(Estimator):
     def at_best_cut(cls, scores: Array, labels: Array) -> Self:
         """One score as a probability that passes a half at the threshold with the best F1."""
         threshold, _ = best_threshold(labels.astype(bool), scores.astype(float))
-        slope = max(float(cls.fit(scores[:, None], labels).weights[0]), 1.0)
+        fitted = cls.fit(scores[:, None], labels)
+        slope = max(float(fitted.weights[0]), 1.0)
         return cls(np.array([slope]), np.array(-slope * threshold))
 
     @classmethod
@@ -75,6 +77,15 @@ class Logistic(Estimator):
         return expit(self.log_odds(features))
 
 
+def _batch_size(rows: int) -> int:
+    """The size near 200 that leaves the fullest last batch.
+
+    scikit-learn divides the penalty by each batch's weight, so a last batch of a row or two wrecks the fit.
+    """
+    best_size = max(range(180, 220), key=lambda size: (rows - 1) % size / size)
+    return min(best_size, rows)
+
+
 @dataclass(frozen=True, eq=False)
 class Perceptron(Estimator):
     hidden: Array
@@ -86,12 +97,10 @@ class Perceptron(Estimator):
     def fit(cls, features: Array, labels: Array, width: int, seed: int, weights: Array | None = None) -> Self:
         scaler = preprocessing.StandardScaler().fit(features)
         options = {"alpha": 0.3, "learning_rate_init": 3e-3, "max_iter": 2000, "tol": 5e-4, "random_state": seed}
-        # scikit-learn divides the penalty by each batch's weight, so a last batch of a row or two wrecks the fit.
-        size = max(range(180, 220), key=lambda size: (len(features) - 1) % size / size)
-        model = neural_network.MLPClassifier((width,), batch_size=min(size, len(features)), **options)
+        model = neural_network.MLPClassifier((width,), batch_size=_batch_size(len(features)), **options)
         model.fit(scaler.transform(features), labels, sample_weight=weights)
-        hidden = _unscaled(model.coefs_[0], model.intercepts_[0], scaler)
-        return cls(*hidden, model.coefs_[1][:, 0], model.intercepts_[1][0])
+        hidden, hidden_bias = _unscaled(model.coefs_[0], model.intercepts_[0], scaler)
+        return cls(hidden, hidden_bias, model.coefs_[1][:, 0], model.intercepts_[1][0])
 
     @classmethod
     def averaged(cls, members: Sequence[Self]) -> Self:
@@ -104,7 +113,8 @@ class Perceptron(Estimator):
         )
 
     def __call__(self, features: Array) -> Floats:
-        return expit(np.maximum(features @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias)
+        activations = np.maximum(features @ self.hidden + self.hidden_bias, 0)
+        return expit(activations @ self.output + self.output_bias)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,9 +129,11 @@ class Trees(Estimator):
 
     def leaves(self, features: Array, depth: int) -> Array:
         """For each row, its value in each tree."""
-        nodes, rows = np.tile(self.roots, (len(features), 1)), np.arange(len(features))[:, None]
+        nodes = np.tile(self.roots, (len(features), 1))
+        rows = np.arange(len(features))[:, None]
         for _ in range(depth):
-            nodes = self.children[nodes, (features[rows, self.feature[nodes]] > self.threshold[nodes]).astype(int)]
+            goes_right = features[rows, self.feature[nodes]] > self.threshold[nodes]
+            nodes = self.children[nodes, goes_right.astype(int)]
         return self.value[nodes]
 
 
@@ -135,14 +147,25 @@ class BoostedTrees(Trees):
         options = {"max_iter": 300, "learning_rate": 0.05, "max_features": 0.3, "l2_regularization": 1.0}
         model = ensemble.HistGradientBoostingClassifier(
             max_depth=BOOSTED_DEPTH, monotonic_cst=list(directions), early_stopping=False, random_state=seed, **options
-        ).fit(features, labels, weights)
+        )
+        model.fit(features, labels, weights)
+
         trees = [tree.nodes for (tree,) in model._predictors]  # scikit-learn has no public way to them
-        sizes, nodes = list(map(len, trees)), np.concatenate(trees)
+        sizes = [len(tree) for tree in trees]
         roots = np.cumsum([0, *sizes[:-1]])
-        below = np.repeat(roots, sizes)[:, None] + np.stack([nodes["left"], nodes["right"]], axis=1)
-        children = np.where(nodes["is_leaf"][:, None], np.arange(len(nodes))[:, None], below).astype(np.int32)
-        splits = nodes["feature_idx"].astype(np.int16), nodes["num_threshold"]
-        return cls(roots, *splits, children, nodes["value"], model._baseline_prediction.ravel())
+        nodes = np.concatenate(trees)
+        within_tree = np.stack([nodes["left"], nodes["right"]], axis=1)
+        within_table = np.repeat(roots, sizes)[:, None] + within_tree
+        itself = np.arange(len(nodes))[:, None]
+        children = np.where(nodes["is_leaf"][:, None], itself, within_table)
+        return cls(
+            roots=roots,
+            feature=nodes["feature_idx"].astype(np.int16),
+            threshold=nodes["num_threshold"],
+            children=children.astype(np.int32),
+            value=nodes["value"],
+            bias=model._baseline_prediction.ravel(),
+        )
 
     def log_odds(self, features: Array) -> Floats:
         return self.leaves(features, BOOSTED_DEPTH).sum(axis=1) + self.bias
@@ -152,19 +175,25 @@ class BoostedTrees(Trees):
 class Forest(Trees):
     @classmethod
     def fit(cls, features: Array, labels: Array, seed: int) -> Self:
-        model = ensemble.RandomForestClassifier(200, min_samples_leaf=3, max_depth=DEEPEST_TREE, random_state=seed)
-        trees = [estimator.tree_ for estimator in model.set_params(n_jobs=-1).fit(features, labels).estimators_]
+        model = ensemble.RandomForestClassifier(
+            200, min_samples_leaf=3, max_depth=DEEPEST_TREE, random_state=seed, n_jobs=-1
+        )
+        model.fit(features, labels)
+
+        trees = [estimator.tree_ for estimator in model.estimators_]
         roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
         children = []
         for root, tree in zip(roots, trees):
-            both = np.stack([tree.children_left, tree.children_right], axis=1)
-            children.append(root + np.where(both < 0, np.arange(tree.node_count)[:, None], both))
+            within_tree = np.stack([tree.children_left, tree.children_right], axis=1)
+            is_leaf = within_tree < 0
+            itself = np.arange(tree.node_count)[:, None]
+            children.append(root + np.where(is_leaf, itself, within_tree))
         return cls(
-            roots,
-            np.concatenate([tree.feature.clip(0) for tree in trees]).astype(np.int16),
-            np.concatenate([tree.threshold for tree in trees]),
-            np.concatenate(children).astype(np.int32),
-            np.concatenate([tree.value[:, 0, 1] for tree in trees]),
+            roots=roots,
+            feature=np.concatenate([tree.feature.clip(0) for tree in trees]).astype(np.int16),
+            threshold=np.concatenate([tree.threshold for tree in trees]),
+            children=np.concatenate(children).astype(np.int32),
+            value=np.concatenate([tree.value[:, 0, 1] for tree in trees]),
         )
 
     def __call__(self, features: Array) -> Floats:
@@ -206,7 +235,8 @@ class Idf(Estimator):
     def fit(cls, terms_of_each_document: Array, documents: int) -> Self:
         terms, counts = np.unique(terms_of_each_document, return_counts=True)
         weights = np.log((1 + documents) / (1 + counts)) + 1
-        return cls(terms.astype(np.int64), weights.astype(np.float32), np.array(np.log(1 + documents) + 1))
+        unseen = np.log(1 + documents) + 1
+        return cls(terms.astype(np.int64), weights.astype(np.float32), np.array(unseen))
 
     def __call__(self, terms: Array) -> Floats:
         if not len(self.terms):

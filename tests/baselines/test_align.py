@@ -103,8 +103,8 @@ def test_a_reason_is_given_only_where_it_drove_the_verdict(align):
     suite = catalog.load_pairs("challenge", "test").query("label == 0")
     named = {"negation": "a negation", "number": "numbers differ", "role": "changed places"}
     for kind, reason in named.items():
-        own = suite["kind"].str.contains(kind)
-        refused = [align.compare(*pair) for pair in zip(*features.sides(suite[own]))]
+        is_of_kind = suite["kind"].str.contains(kind)
+        refused = [align.compare(*pair) for pair in zip(*features.sides(suite[is_of_kind]))]
         reasons = [" ".join(comparison.reasons) for comparison in refused if comparison.reasons]
         assert len(reasons) > 15 and np.mean([reason in text for text in reasons]) > 0.85
     # Its figures stand in another order, which is a sign, but it is the opposite that refuses it.
@@ -147,7 +147,7 @@ def test_a_rounding_error_does_not_choose_between_the_words_of_one_token(pair, a
     sentences, rng = align._read(pair), np.random.default_rng(0)
     assert np.allclose(*sentences[0].vectors[1:3], atol=1e-6)
     for order in (sentences, sentences[::-1]):
-        first, *others = (Match(*(on_another_processor(own, rng) for own in order)) for _ in range(100))
+        first, *others = (Match(*(on_another_processor(sentence, rng) for sentence in order)) for _ in range(100))
         assert all(list(match.links) == list(first.links) for match in others)
         assert all(match.similarity == pytest.approx(first.similarity, abs=1e-5) for match in others)
 

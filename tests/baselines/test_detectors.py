@@ -87,8 +87,8 @@ def test_rewrite_learns_from_real_pairs(meaning, upstream):
     splits = catalog.load_splits("leak_free")
     train, held_out = splits["train"].sample(150, random_state=0), splits["validation"].sample(150, random_state=0)
     trained = sharing(meaning, parmex_baselines.create("rewrite")).fit(train[["sentence1", "sentence2", "label"]])
-    for own in (trained, parmex_baselines.load(trained, fast=True)):
-        assert f1_score(held_out["label"], own.score(*features.sides(held_out)) >= 0.5) >= 0.85
+    for system in (trained, parmex_baselines.load(trained, fast=True)):
+        assert f1_score(held_out["label"], system.score(*features.sides(held_out)) >= 0.5) >= 0.85
 
 
 def test_new_negatives_give_every_line_both_labels(official):
@@ -176,6 +176,6 @@ def test_a_name_is_the_shipped_system_and_a_path_is_a_folder(lexical, tmp_path, 
 
 def test_a_users_column_called_source_does_not_weigh_the_pairs(sample, monkeypatch):
     weights, system = [], parmex_baselines.create("meaning")
-    monkeypatch.setattr(system, "_learn", lambda _, own: weights.append(own.tolist()))
+    monkeypatch.setattr(system, "_learn", lambda _, pair_weights: weights.append(pair_weights.tolist()))
     system.fit(sample["train"]).fit(sample["train"].assign(source="STS-B"))
     assert weights[0] == weights[1]

@@ -24,6 +24,7 @@ CONTAINED = 0.6  # the mean of the best cosines, for a sentence that the other o
 A_FEW_WORDS = np.log(0.8)  # the ratio of lengths under which the longer has something of its own
 COUNTED = 0.25  # how far a kind of sign must lower the log-odds to be a reason
 CONFLICTS = ("quantities conflict", "dates conflict")
+DETAIL_KINDS = ("quantities", "dates", "question words", "symbols")
 
 
 def _difference(pair: TextPair, verdicts: Array, seen: dict[str, float]) -> Relation:
@@ -37,23 +38,33 @@ def _difference(pair: TextPair, verdicts: Array, seen: dict[str, float]) -> Rela
     if follows.max() < THRESHOLD or seen["greater coverage"] < CONTAINED:
         return Relation.UNRELATED
     if follows.min() < THRESHOLD:
-        return (Relation.FIRST_SAYS_MORE, Relation.SECOND_SAYS_MORE)[follows.argmax()]
+        return Relation.FIRST_SAYS_MORE if follows.argmax() == 0 else Relation.SECOND_SAYS_MORE
     # Each seems to follow from the other, so it was the signs that refused the pair.
     if seen["ratio of lengths"] < A_FEW_WORDS:
-        return Relation.FIRST_SAYS_MORE if len(pair[0]) > len(pair[1]) else Relation.SECOND_SAYS_MORE
+        first, second = pair
+        return Relation.FIRST_SAYS_MORE if len(first) > len(second) else Relation.SECOND_SAYS_MORE
     return Relation.CONTRADICTION
 
 
 def relations(pairs: Sequence[TextPair], judged: Judged, threshold: float) -> list[str]:
-    found, asked = [Relation.UNRELATED] * len(pairs), judged.evidence
+    asked = judged.evidence
+    if_refused = [Relation.UNRELATED] * len(pairs)
     for place, row in enumerate(judged.doubtful):
         # A pair that only a raised threshold refuses was not found to differ in any way.
         if asked.verdicts is None or judged.probabilities[row] >= THRESHOLD:
-            found[row] = Relation.DIFFERENT
-        else:
-            verdicts = asked.verdicts[place][:: 1 if asked.pairs[place] == pairs[row] else -1]
-            found[row] = _difference(pairs[row], verdicts, {name: own[place] for name, own in asked.measures.items()})
-    return [(Relation.SAME if p >= threshold else other).value for p, other in zip(judged.probabilities, found)]
+            if_refused[row] = Relation.DIFFERENT
+            continue
+        verdicts = asked.verdicts[place]
+        if asked.pairs[place] != pairs[row]:  # the evidence has the sentences in alphabetical order
+            verdicts = verdicts[::-1]
+        seen = {name: column[place] for name, column in asked.measures.items()}
+        if_refused[row] = _difference(pairs[row], verdicts, seen)
+
+    names = []
+    for probability, difference in zip(judged.probabilities, if_refused):
+        relation = Relation.SAME if probability >= threshold else difference
+        names.append(relation.value)
+    return names
 
 
 def counted_kinds(match: Match, asked: Evidence, alone: Evidence | None, log_odds: LogOdds) -> set[str]:
@@ -61,39 +72,69 @@ def counted_kinds(match: Match, asked: Evidence, alone: Evidence | None, log_odd
 
     `alone` is what the inference model makes of such a pair.
     """
-    itself = Match(*[Match.ordered(match.first, match.second).first] * 2)
+    sentence = Match.ordered(match.first, match.second).first
+    itself = Match(sentence, sentence)
     kinds = signs.by_kind(itself) | measures.details_by_kind(itself)
     kinds["quantities"] |= kinds.pop("numbers")
-    without = {
-        kind: replace(asked, measures=asked.measures | Evidence.of(asked.pairs, [absent]).measures)
-        for kind, absent in kinds.items()
-    }
-    if alone:
+
+    without = {}
+    for kind, values in kinds.items():
+        absent = Evidence.of(asked.pairs, [values])
+        without[kind] = replace(asked, measures=asked.measures | absent.measures)
+    if alone is not None:
         without["inference"] = replace(alone, measures=asked.measures | alone.measures)
     least = log_odds(asked)[0] + COUNTED
     return {kind for kind, rest in without.items() if log_odds(rest)[0] >= least}
 
 
+def _quoted(texts: list[str]) -> str:
+    return ", ".join(f"'{text}'" for text in texts)
+
+
+def _detail_reason(only_first: list[str], only_second: list[str]) -> str:
+    if only_first and only_second:
+        return f"{_quoted(only_first)} against {_quoted(only_second)}"
+    return f"{_quoted(only_first or only_second)} in only one sentence"
+
+
+def _with_details(words: list[str], kind: str, texts: list[str]) -> list[str]:
+    """The details' texts take the place of the single words that they cover: "5 kg" that of "kg"."""
+    if kind == "quantities":
+        words = [word for word in words if not spanish.is_number(word)]
+    covered: set[str] = set()
+    for text in texts:
+        covered.update(text[start:end] for start, end in word_spans(text))
+    return [word for word in words if word not in covered] + texts
+
+
 def refusal(match: Match, counted: set[str], relation: str) -> tuple[list[str], list[str], tuple[str, ...]]:
     """The words behind it in each sentence, and a reason for each kind of evidence that counted."""
-    words, wording = evidence.unmatched(match), evidence.wording(match, signs.signs(match), swapped=False)
+    first_words, second_words = evidence.unmatched(match)
+    wording = evidence.wording(match, signs.signs(match), swapped=False)
     wording["quantities"] = wording.pop("numbers")
-    for kind, sides in details.differences(match.first.text, match.second.text).items():
-        if kind in counted and any(sides):
-            quoted = [", ".join(f"'{text}'" for text in side) for side in sides if side]
-            wording[kind] = [" against ".join(quoted) + " in only one sentence" * (len(quoted) == 1)]
-            for own, more in zip(words, sides):
-                rest = (word for word in own if not (kind == "quantities" and spanish.is_number(word)))
-                marked = {text[start:end] for text in more for start, end in word_spans(text)}
-                own[:] = [word for word in rest if word not in marked] + more
-    replaced = min(signs.replacements(match), key=lambda link: match.cosines[link], default=None)
-    if any(kind in counted for kind in ("quantities", "dates", "question words", "symbols")):
+    for kind, (only_first, only_second) in details.differences(match.first.text, match.second.text).items():
+        if kind in counted and (only_first or only_second):
+            wording[kind] = [_detail_reason(only_first, only_second)]
+            first_words = _with_details(first_words, kind, only_first)
+            second_words = _with_details(second_words, kind, only_second)
+
+    replaced = signs.worst_replacement(match)
+    if any(kind in counted for kind in DETAIL_KINDS):
         wording["replacements"] = []  # it would name the same words again
-    elif replaced and ("replacements" in counted or not all(words)):
-        for own, sentence, place in zip(words, (match.first, match.second), replaced):
-            own += [sentence.words[place]] * (sentence.words[place] not in own)
-    finding = (
-        "finds that they disagree" if relation == Relation.CONTRADICTION else "doubts that each follows from the other"
-    )
-    wording["inference"] = [f"the inference model {finding}"]
-    return *words, tuple(dict.fromkeys(text for kind, texts in wording.items() if kind in counted for text in texts))
+    elif replaced is not None and ("replacements" in counted or not first_words or not second_words):
+        i, j = replaced
+        if match.first.words[i] not in first_words:
+            first_words.append(match.first.words[i])
+        if match.second.words[j] not in second_words:
+            second_words.append(match.second.words[j])
+
+    if relation == Relation.CONTRADICTION:
+        wording["inference"] = ["the inference model finds that they disagree"]
+    else:
+        wording["inference"] = ["the inference model doubts that each follows from the other"]
+
+    reasons = []
+    for kind, texts in wording.items():
+        if kind in counted:
+            reasons += texts
+    return first_words, second_words, tuple(dict.fromkeys(reasons))

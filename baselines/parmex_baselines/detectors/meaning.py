@@ -17,10 +17,18 @@ from .detector import TERMS
 from .evidence import Evidence
 
 # What each source of pairs weighs in all, in pairs, split evenly between its labels.
-SOURCE_WEIGHTS = {"everyday": 1800, "quantities": 400, "seeds": 1000, "PAR-MEX": 1000, "STS-B": 2000, "PAWS-X": 700}
-SOURCE_WEIGHTS["strangers"] = 8000  # they are all negatives, and most stop at the gate
+SOURCE_WEIGHTS = {
+    "everyday": 1800,
+    "quantities": 400,
+    "seeds": 1000,
+    "PAR-MEX": 1000,
+    "STS-B": 2000,
+    "PAWS-X": 700,
+    "strangers": 8000,  # they are all negatives, and most stop at the gate
+}
 MIXTURE_SOURCE = "parmex_source"  # the column that names them; a user's "source" means something else
-OWN_PAIR_WEIGHT, MOST_OWN_WEIGHT = 5, 4000
+USER_PAIR_WEIGHT = 5
+MOST_USER_WEIGHT = 4000  # of all a user's pairs together
 RISING = (
     "best cosines, mutual cosines, capped cosines, cosine, alignment, whole, lesser coverage, greater coverage, "
     "ratio of lengths, worst replacement, second worst replacement, worst replacement in place, loneliest word, "
@@ -37,10 +45,11 @@ FALLING = (
 
 
 def _weights(pairs: pd.DataFrame) -> Array:
-    sizes = pairs.groupby("source")["label"].transform("size")
-    totals = pairs["source"].map(SOURCE_WEIGHTS).fillna((OWN_PAIR_WEIGHT * sizes).clip(upper=MOST_OWN_WEIGHT))
-    alike = pairs.groupby(["source", "label"])["label"].transform("size")
-    return (totals / 2 / alike).to_numpy(float)
+    source_sizes = pairs.groupby("source")["label"].transform("size")
+    user_totals = (USER_PAIR_WEIGHT * source_sizes).clip(upper=MOST_USER_WEIGHT)
+    totals = pairs["source"].map(SOURCE_WEIGHTS).fillna(user_totals)
+    label_sizes = pairs.groupby(["source", "label"])["label"].transform("size")
+    return (totals / 2 / label_sizes).to_numpy(float)
 
 
 class Meaning(Cascade):
@@ -59,15 +68,16 @@ class Meaning(Cascade):
         "STS Benchmark (Cer et al., 2017; scores CC BY-SA 4.0; in Philip May's translation by DeepL) and PAWS-X "
         "(Google LLC; free for any use).",
     )
-    _hopeless, _state_spread = 0.05, 0.032
+    _hopeless = 0.05
+    _state_spread = 0.032
     text_answers = ("relation",)
     _directions = dict.fromkeys(RISING.split(", "), 1) | dict.fromkeys(FALLING.split(", "), -1)
 
     def _measures(self, match: Match) -> dict[str, float]:
-        found = measures.overlap(match) | signs.signs(match)
-        return found | {
-            name: value for kind in measures.details_by_kind(match).values() for name, value in kind.items()
-        }
+        values = measures.overlap(match) | signs.signs(match)
+        for values_of_kind in measures.details_by_kind(match).values():
+            values.update(values_of_kind)
+        return values
 
     def _is_doubtful(self, match: Match, likely: float) -> bool:
         # Opposites can be far apart for the encoder. Only the inference model tells them from unrelated sentences.
@@ -79,7 +89,9 @@ class Meaning(Cascade):
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         written = examples.written(self.settings.seed)
-        written = written[~written[["sentence1", "sentence2"]].map(identity).isin(context.held_out).any(axis=1)]
+        identities = written[["sentence1", "sentence2"]].map(identity)
+        is_held_out = identities.isin(context.held_out).any(axis=1)
+        written = written[~is_held_out]
         self._remember(written)
         sources = pairs.get(MIXTURE_SOURCE, "")
         everything = pd.concat([pairs.assign(source=sources), written], ignore_index=True)
@@ -97,7 +109,9 @@ class Meaning(Cascade):
         probabilities[~is_long] = judged.probabilities
         relations[~is_long] = explanation.relations(short_pairs, judged, threshold)
 
-        probabilities[is_long] = self._judge(list(compress(first, is_long)), list(compress(second, is_long)))
+        long_first = list(compress(first, is_long))
+        long_second = list(compress(second, is_long))
+        probabilities[is_long] = self._judge(long_first, long_second)
         relations[probabilities >= threshold] = Relation.SAME.value
         return np.column_stack([probabilities, relations])
 
@@ -114,4 +128,5 @@ class Meaning(Cascade):
             text = min(sentence1, sentence2)
             beside_itself = Evidence.of([(text, text)], []).inferred(self.inference)
         counted = explanation.counted_kinds(as_given, judged.evidence, beside_itself, self._log_odds)
-        return Comparison(probability, *explanation.refusal(as_given, counted, relation), relation)
+        first_words, second_words, reasons = explanation.refusal(as_given, counted, relation)
+        return Comparison(probability, first_words, second_words, reasons, relation)

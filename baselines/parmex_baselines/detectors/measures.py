@@ -1,7 +1,6 @@
 """Measures of an aligned pair that both systems read."""
 
 import math
-from itertools import compress
 
 from rapidfuzz import fuzz
 
@@ -14,25 +13,34 @@ def similarities(match: Match) -> dict[str, float]:
     return match.similarity | {"cosine": float(match.first.whole.dot(match.second.whole))}
 
 
-def _stems_found(own: EncodedSentence, other: EncodedSentence) -> float:
-    return float(sum(compress(own.weights.tolist(), map(other.key_set.__contains__, own.keys))))
+def _shared_weight(sentence: EncodedSentence, partner: EncodedSentence) -> float:
+    """The weight of the sentence's words whose stems its partner has too."""
+    partner_keys = partner.key_set
+    weights = [weight for weight, key in zip(sentence.weights.tolist(), sentence.keys) if key in partner_keys]
+    return float(sum(weights))
 
 
 def overlap(match: Match) -> dict[str, float]:
-    a, b = match.first, match.second
-    shorter, longer = sorted([len(a.words), len(b.words)])
-    coverage = features.ranked("coverage", match.best[0].dot(a.weights), match.best[1].dot(b.weights))
-    return (
-        similarities(match)
-        | {name: float(value) for name, value in coverage.items()}
-        | {"shorter length": math.log(shorter), "ratio of lengths": math.log(shorter / longer)}
-        | {"shared tokens": fuzz.token_set_ratio(a.text, b.text) / 100}
-        | {"shared stems": (_stems_found(a, b) + _stems_found(b, a)) / 2}
-    )
+    first, second = match.first, match.second
+    values = similarities(match)
+
+    forward, backward = match.best
+    coverage = features.ranked("coverage", forward.dot(first.weights), backward.dot(second.weights))
+    for name, value in coverage.items():
+        values[name] = float(value)
+
+    shorter, longer = sorted([len(first.words), len(second.words)])
+    values["shorter length"] = math.log(shorter)
+    values["ratio of lengths"] = math.log(shorter / longer)
+    values["shared tokens"] = fuzz.token_set_ratio(first.text, second.text) / 100
+    values["shared stems"] = (_shared_weight(first, second) + _shared_weight(second, first)) / 2
+    return values
 
 
 def details_by_kind(match: Match) -> dict[str, dict[str, float]]:
-    return {
-        kind: {f"{kind} conflict": float(bool(one and other)), f"{kind} on one side": float(bool(one) != bool(other))}
-        for kind, (one, other) in details.differences(match.first.text, match.second.text).items()
-    }
+    kinds = {}
+    for kind, (only_first, only_second) in details.differences(match.first.text, match.second.text).items():
+        in_conflict = bool(only_first and only_second)
+        one_sided = bool(only_first) != bool(only_second)
+        kinds[kind] = {f"{kind} conflict": float(in_conflict), f"{kind} on one side": float(one_sided)}
+    return kinds

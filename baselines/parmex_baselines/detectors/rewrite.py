@@ -27,7 +27,8 @@ class Rewrite(Cascade):
         "sentences say the same, use meaning. It misses some loose rewrites that share few concepts.",
         terms=TERMS,
     )
-    _hopeless, _state_spread = 0.02, 0.045
+    _hopeless = 0.02
+    _state_spread = 0.045
 
     def _measures(self, match: Match) -> dict[str, float]:
         return measures.overlap(match)
@@ -37,7 +38,7 @@ class Rewrite(Cascade):
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         # The hidden states can tell which sentence they see, so each must be seen with both labels.
-        made = features.paired_anew(pairs, NEW_NEGATIVES, self.settings.seed)
-        self._remember(made)
-        pairs = pd.concat([pairs, made], ignore_index=True)
+        negatives = features.paired_anew(pairs, NEW_NEGATIVES, self.settings.seed)
+        self._remember(negatives)
+        pairs = pd.concat([pairs, negatives], ignore_index=True)
         self._learn(pairs, np.where(pairs["label"], PARAPHRASE_WEIGHT, 1.0))

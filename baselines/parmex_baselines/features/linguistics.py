@@ -51,8 +51,11 @@ def syntactic_grams(document: Any) -> list[str]:
     return grams
 
 
+def _mean_vector(document: Any) -> Array:
+    content_vectors = [token.vector for token in document if _is_content(token)]
+    return np.mean(content_vectors or [document.vector], axis=0)
+
+
 def vectors(documents: Sequence[Any]) -> Array:
     """Unit means of the content words' vectors, or of all the words' where there is no such word."""
-    return unit(
-        np.array([np.mean([t.vector for t in filter(_is_content, d)] or [d.vector], axis=0) for d in documents])
-    )
+    return unit(np.array([_mean_vector(document) for document in documents]))

@@ -29,23 +29,28 @@ class Pairs:
     """Pairs as places in a list of distinct sentences, so that each sentence is analysed once."""
 
     def __init__(self, sentences1: Sequence[str], sentences2: Sequence[str]) -> None:
-        place = {sentence: index for index, sentence in enumerate(dict.fromkeys([*sentences1, *sentences2]))}
-        self.sentences = list(place)
-        self.first, self.second = (np.array([place[s] for s in side], int) for side in (sentences1, sentences2))
+        self.sentences = list(dict.fromkeys([*sentences1, *sentences2]))
+        places = {sentence: place for place, sentence in enumerate(self.sentences)}
+        self.first = np.array([places[sentence] for sentence in sentences1], int)
+        self.second = np.array([places[sentence] for sentence in sentences2], int)
 
     def dot(self, vectors: Any, others: Any = None) -> Floats:
         """Of each pair's rows; the cosine, if they are unit vectors."""
-        first, second = vectors[self.first], (vectors if others is None else others)[self.second]
+        if others is None:
+            others = vectors
+        first, second = vectors[self.first], others[self.second]
         product = first.multiply(second) if sparse.issparse(first) else first * second
         return np.asarray(product.sum(axis=1), float).ravel()
 
     def jaccard(self, vectors: sparse.csr_matrix) -> Floats:
-        shared, sizes = self.dot(vectors.sign()), np.diff(vectors.indptr)
+        shared = self.dot(vectors.sign())
+        sizes = np.diff(vectors.indptr)
         return shared / np.maximum(sizes[self.first] + sizes[self.second] - shared, 1)
 
     def coverage(self, vectors: sparse.csr_matrix) -> tuple[Floats, Floats]:
         """The share of each sentence's weight that the other has too."""
-        shares, present = normalize(vectors, "l1"), vectors.sign()
+        shares = normalize(vectors, "l1")
+        present = vectors.sign()
         return self.dot(shares, present), self.dot(present, shares)
 
     def fuzzy(self, scorer: Any = fuzz.ratio) -> Floats:
@@ -54,18 +59,22 @@ class Pairs:
 
     def spelling_matches(self, idf: Idf) -> tuple[Floats, Floats]:
         """Like `coverage`, but a word also counts for one that is spelt nearly the same."""
-        own = [words(sentence) or [sentence] for sentence in self.sentences]
-        weights = [word_weights(sentence, idf) for sentence in own]
-        shares = np.empty((2, len(self.first)))
-        for n, (a, b) in enumerate(zip(self.first, self.second)):
-            alike = process.cdist(own[a], own[b], scorer=Indel.normalized_similarity, score_cutoff=0.7)
-            shares[:, n] = alike.max(axis=1) @ weights[a], alike.max(axis=0) @ weights[b]
-        return shares[0], shares[1]
+        word_lists = [words(sentence) or [sentence] for sentence in self.sentences]
+        weights = [word_weights(word_list, idf) for word_list in word_lists]
+        forward = np.empty(len(self.first))
+        backward = np.empty(len(self.first))
+        for row, (first, second) in enumerate(zip(self.first, self.second)):
+            first_words, second_words = word_lists[first], word_lists[second]
+            alike = process.cdist(first_words, second_words, scorer=Indel.normalized_similarity, score_cutoff=0.7)
+            forward[row] = alike.max(axis=1) @ weights[first]
+            backward[row] = alike.max(axis=0) @ weights[second]
+        return forward, backward
 
     def lengths(self) -> tuple[Array, Array]:
         """In words: the shorter sentence, then the longer."""
         sizes = np.array([max(1, len(words(sentence))) for sentence in self.sentences])
-        return np.minimum(sizes[self.first], sizes[self.second]), np.maximum(sizes[self.first], sizes[self.second])
+        first, second = sizes[self.first], sizes[self.second]
+        return np.minimum(first, second), np.maximum(first, second)
 
 
 def ranked(name: str, forward: Array, backward: Array) -> dict[str, Array]:

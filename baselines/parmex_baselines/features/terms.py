@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ from ..estimators import Array, Idf
 
 Analyser = Callable[[Any], list[str]]
 BUCKETS = 2**22
-SKETCH_WIDTH, SKETCHED_AT_ONCE = 512, 10_000
+SKETCH_WIDTH = 512
+SKETCHED_AT_ONCE = 10_000
 
 
 @lru_cache(maxsize=50_000)
@@ -33,16 +35,23 @@ def stems(sentence: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def _pieces(word: str) -> list[str]:
     padded = f" {word} "
-    return [padded[start : start + size] for size in (3, 4, 5) for start in range(len(padded) - size + 1)]
+    pieces = []
+    for size in (3, 4, 5):
+        pieces += [padded[start : start + size] for start in range(len(padded) - size + 1)]
+    return pieces
 
 
 def character_grams(sentence: str) -> list[str]:
-    return [piece for word in words(sentence) for piece in _pieces(word)]
+    grams = []
+    for word in words(sentence):
+        grams += _pieces(word)
+    return grams
 
 
 def word_grams(sentence: str) -> list[str]:
-    own = words(sentence)
-    return own + [f"{first} {second}" for first, second in zip(own, own[1:])]
+    unigrams = words(sentence)
+    bigrams = [f"{first} {second}" for first, second in pairwise(unigrams)]
+    return unigrams + bigrams
 
 
 def counts(sentences: Sequence[Any], analyser: Analyser) -> sparse.csr_matrix:
@@ -59,9 +68,10 @@ def _bucket(word: str) -> int:
     return int(abs(murmurhash3_32(stem(word))) % BUCKETS)  # as `counts` hashes
 
 
-def word_weights(own: Sequence[str], idf: Idf) -> Floats:
+def word_weights(sentence_words: Sequence[str], idf: Idf) -> Floats:
     """Each word's share of a sentence, by the IDF of its stem."""
-    weights = idf(np.array(list(map(_bucket, own))))
+    buckets = [_bucket(word) for word in sentence_words]
+    weights = idf(np.array(buckets))
     return weights / weights.sum()
 
 
@@ -72,18 +82,23 @@ def tfidf(sentences: Sequence[Any], analyser: Analyser, idf: Idf) -> sparse.csr_
     return normalize(matrix)
 
 
+def _folded(wide: sparse.csr_matrix) -> Array:
+    """SKETCH_WIDTH columns. Half of the buckets are negated, so that those which share a column tend to cancel."""
+    laps, columns = np.divmod(wide.indices, SKETCH_WIDTH)
+    signed = wide.data * (laps % 2 * 2 - 1)
+    return sparse.csr_matrix((signed, columns, wide.indptr), (wide.shape[0], SKETCH_WIDTH)).toarray()
+
+
 def sketches(sentences: Sequence[str]) -> Array:
     """Short dense unit vectors whose cosines are near those of character TF-IDF."""
-    idf = fit_idf(sentences[:: len(sentences) // SKETCHED_AT_ONCE + 1], character_grams)
-    result = np.empty((len(sentences), SKETCH_WIDTH), np.float32)
+    step = len(sentences) // SKETCHED_AT_ONCE + 1
+    idf = fit_idf(sentences[::step], character_grams)
+    vectors = np.empty((len(sentences), SKETCH_WIDTH), np.float32)
     for start in range(0, len(sentences), SKETCHED_AT_ONCE):
-        wide = tfidf(sentences[start : start + SKETCHED_AT_ONCE], character_grams, idf)
-        rest, columns = np.divmod(wide.indices, SKETCH_WIDTH)
-        folded = sparse.csr_matrix(
-            (wide.data * (rest % 2 * 2 - 1), columns, wide.indptr), (wide.shape[0], SKETCH_WIDTH)
-        )
-        result[start : start + SKETCHED_AT_ONCE] = normalize(folded.toarray())
-    return result
+        block = slice(start, start + SKETCHED_AT_ONCE)
+        wide = tfidf(sentences[block], character_grams, idf)
+        vectors[block] = normalize(_folded(wide))
+    return vectors
 
 
 def unit(vectors: Array) -> Array:

@@ -28,13 +28,22 @@ UNITS: dict[str, dict[float, str]] = {
     "dollars": {1: "us$ dolar usd"},
     "euros": {1: "€ euro eur"},
 }
-UNIT_OF = {
-    name + ending: (dimension, size)
-    for dimension, sizes in UNITS.items()
-    for size, names in sizes.items()
-    for name in names.split()
-    for ending in (("", "s", "es") if len(name) > 1 else ("",))
-}
+
+
+def _units_by_spelling() -> dict[str, tuple[str, float]]:
+    """The dimension and size of each way to write a unit, plurals included."""
+    units = {}
+    for dimension, sizes in UNITS.items():
+        for size, names in sizes.items():
+            for name in names.split():
+                units[name] = (dimension, size)
+                if len(name) > 1:
+                    units[name + "s"] = (dimension, size)
+                    units[name + "es"] = (dimension, size)
+    return units
+
+
+UNIT_OF = _units_by_spelling()
 MONTHS = "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre".split()  # noqa: SIM905
 DAYS = "lunes martes miercoles jueves viernes sabado domingo hoy ayer".split()  # noqa: SIM905
 QUESTIONS = {
@@ -48,7 +57,8 @@ QUESTIONS = {
 ASKING = r"(?:^|[¿?] ?|\b(?:saber|decir|decirme) )(?:(?:a|de|en|para|con|desde|hasta|y) )?"
 ANY_QUESTION = re.compile(rf"{ASKING}(?:{'|'.join(QUESTIONS.values())})\b")
 CALENDAR = re.compile(rf"\b({'|'.join(MONTHS + DAYS)})(?:(?<=o)s)?\b")
-DIGIT, SIGN = re.compile(r"\d"), re.compile(r"[^\w\s]")
+DIGIT = re.compile(r"\d")
+SIGN = re.compile(r"[^\w\s]")
 QUANTITY = re.compile(
     r"(?P<minus>(?<![^\s(])[-\u2212]|\bmenos (?=\d))?(?P<currency>us\$|[$€])? ?(?P<digits>\d{1,15}(?:[.,]\d{1,15})?)"
     r"(?: (?P<scale>10{3,12})\b(?: de)?)? ?(?P<unit>[%€$]|°c?|[^\W\d]+)?(?P<below> bajo 0)?"
@@ -88,45 +98,85 @@ def _spelt_date(date: re.Match[str]) -> str:
     return f"{day} de {MONTHS[int(month) - 1]} de {year}"
 
 
-def _quantity(found: re.Match[str]) -> Quantity:
-    value = float(found["digits"].replace(",", ".")) * int(found["scale"] or 1)
-    unit = UNIT_OF.get(unaccented(found["unit"] or "?")) or UNIT_OF.get(found["currency"] or "")
-    end = found.end() if unit or found["below"] else found.end("digits")
-    text = found.string[found.start() : end].strip()
-    return Quantity(text, -value if found["minus"] or found["below"] else value, *unit or ())
+def _one_or_article(article: re.Match[str]) -> str:
+    """The words "un" and "una" are mostly articles, so they count only before a unit."""
+    next_word = unaccented(article[1] or "")
+    return "1" if next_word in UNIT_OF else "_"
+
+
+def _in_figures(sentence: str) -> str:
+    """With numbers in figures, and dates and percentages each written in one way."""
+    text = re.sub(r"\b([0-3]?\d)[/-](0?[1-9]|1[0-2])[/-](\d{4})\b", _spelt_date, sentence)
+    text = text.replace("veintiún", "veintiuno").replace("media hora", "30 minutos")
+    text = re.sub(r"\bpor ?ciento\b", "%", text)
+    text = re.sub(r"\buna?\b(?=(?: (\w+))?)", _one_or_article, text)
+    text = re.sub(r"(?<=\d)[., ](?=\d{3}\b)|(?<=\d):00\b", "", text)  # thousands separators, and the ":00" of an hour
+    return alpha2digit(text, "es", 0)
+
+
+def _quantity(parts: re.Match[str]) -> Quantity:
+    value = float(parts["digits"].replace(",", ".")) * int(parts["scale"] or 1)
+    if parts["minus"] or parts["below"]:
+        value = -value
+    unit = UNIT_OF.get(unaccented(parts["unit"] or ""))
+    if unit is None:
+        unit = UNIT_OF.get(parts["currency"] or "")
+    end = parts.end() if unit or parts["below"] else parts.end("digits")
+    text = parts.string[parts.start() : end].strip()
+    if unit is None:
+        return Quantity(text, value)
+    dimension, size = unit
+    return Quantity(text, value, dimension, size)
+
+
+def _quantities(text: str) -> list[Quantity]:
+    if not DIGIT.search(text):
+        return []
+    return [_quantity(parts) for parts in QUANTITY.finditer(text)]
+
+
+def _symbols(text: str) -> list[str]:
+    """Mathematical and other symbols, but for those that belong to a quantity."""
+    signs = SIGN.findall(re.sub(r"(?<![^\s(])[+\u2212](?=\d)|°", "", text))
+    return [sign for sign in signs if unicodedata.category(sign) in ("Sm", "So")]
+
+
+def _questions(text: str, plain: str) -> dict[str, str]:
+    """`plain` is the text without its accents."""
+    if not ANY_QUESTION.search(plain):
+        return {}
+    questions = {}
+    for kind, words in QUESTIONS.items():
+        asked = re.search(rf"{ASKING}({words})\b", plain)
+        if asked:
+            questions[kind] = text[asked.start(1) : asked.end(1)]
+    return questions
 
 
 @lru_cache(maxsize=100_000)  # a search comes back to each sentence several times
 def _details(sentence: str) -> Details:
-    text = re.sub(r"\b([0-3]?\d)[/-](0?[1-9]|1[0-2])[/-](\d{4})\b", _spelt_date, sentence)
-    text = re.sub(r"\bpor ?ciento\b", "%", text.replace("veintiún", "veintiuno").replace("media hora", "30 minutos"))
-    # "Un" and "una" are mostly articles, so they count only before a unit.
-    text = re.sub(r"\buna?\b(?=(?: (\w+))?)", lambda one: "1" if unaccented(one[1] or "?") in UNIT_OF else "_", text)
-    text = alpha2digit(re.sub(r"(?<=\d)[., ](?=\d{3}\b)|(?<=\d):00\b", "", text), "es", 0)
+    text = _in_figures(sentence)
     plain = unaccented(text)
-    kinds = QUESTIONS if ANY_QUESTION.search(plain) else {}
-    asked = {kind: re.search(rf"{ASKING}({words})\b", plain) for kind, words in kinds.items()}
-    signs = SIGN.findall(re.sub(r"(?<![^\s(])[+\u2212](?=\d)|°", "", text))
-    details = Details(
-        list(map(_quantity, QUANTITY.finditer(text))) if DIGIT.search(text) else [],
-        CALENDAR.findall(plain),
-        [sign for sign in signs if unicodedata.category(sign) in ("Sm", "So")],
-        {kind: text[slice(*found.span(1))] for kind, found in asked.items() if found},
-    )
+    details = Details(_quantities(text), CALENDAR.findall(plain), _symbols(text), _questions(text, plain))
     return details if any(details) else NO_DETAILS
+
+
+def _only_in_first(first: Details, second: Details) -> dict[str, list[str]]:
+    quantities = []
+    for quantity in first.quantities:
+        if not any(map(quantity.agrees, second.quantities)):
+            quantities.append(quantity.text)
+    return {
+        "quantities": quantities,
+        "dates": [word for word in first.calendar if word not in second.calendar],
+        "symbols": [sign for sign in dict.fromkeys(first.symbols) if sign not in second.symbols],
+        "question words": [words for kind, words in first.questions.items() if kind not in second.questions],
+    }
 
 
 def differences(first: str, second: str) -> dict[str, tuple[list[str], list[str]]]:
     """For each kind of detail, what each normalised sentence has that the other lacks."""
-
-    def own(a: Details, b: Details) -> dict[str, list[str]]:
-        return {
-            "quantities": [q.text for q in a.quantities if not any(map(q.agrees, b.quantities))],
-            "dates": [word for word in a.calendar if word not in b.calendar],
-            "symbols": [sign for sign in dict.fromkeys(a.symbols) if sign not in b.symbols],
-            "question words": [words for kind, words in a.questions.items() if kind not in b.questions],
-        }
-
-    a, b = _details(first), _details(second)
-    forward, backward = own(a, b), own(b, a)
-    return {kind: (forward[kind], backward[kind]) for kind in forward}
+    first_details, second_details = _details(first), _details(second)
+    only_first = _only_in_first(first_details, second_details)
+    only_second = _only_in_first(second_details, first_details)
+    return {kind: (only_first[kind], only_second[kind]) for kind in only_first}

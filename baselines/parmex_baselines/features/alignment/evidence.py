@@ -1,42 +1,63 @@
 """What a reader can check in an aligned pair."""
 
+from ...estimators import Array
 from . import signs
-from .matching import Match
+from .matching import EncodedSentence, Match, WordLink
 
 __all__ = ["unmatched", "wording"]
 
 MATCHED = 0.3  # the cosine from which a word has a counterpart
+NUMBER_SIGNS = ("numbers conflict", "number on one side", "numbers reordered")
+ORDER_SIGNS = ("turned around a word", "prepositions exchanged", "places exchanged", "breaks in the order")
+
+
+def _unmatched_words(sentence: EncodedSentence, partner: EncodedSentence, best: Array, opposed: list[int]) -> list[str]:
+    """`best` has the best cosine of each word of the sentence, and `opposed` the places of those with an opposite."""
+    places = set(opposed)
+    for i in sentence.content:
+        if best[i] < MATCHED and sentence.keys[i] not in partner.keys:
+            places.add(i)
+    if len(sentence.negators) > len(partner.negators):
+        places.update(sentence.negators)
+    if set(sentence.numbers) - set(partner.numbers):
+        for i, key in enumerate(sentence.keys):
+            if key == "#" and sentence.words[i] not in partner.words:
+                places.add(i)
+    words = [sentence.words[i] for i in sorted(places)]
+    return list(dict.fromkeys(words))
 
 
 def unmatched(match: Match) -> tuple[list[str], list[str]]:
     opposed = signs.opposed(match)
-    found = []
-    for side, (own, other) in enumerate([(match.first, match.second), (match.second, match.first)]):
-        places = {i for i in own.content if match.best[side][i] < MATCHED and own.keys[i] not in other.keys}
-        places |= {link[side] for link in opposed}
-        places |= set(own.negators if len(own.negators) > len(other.negators) else ())
-        if set(own.numbers) - set(other.numbers):
-            places |= {i for i, key in enumerate(own.keys) if key == "#" and own.words[i] not in other.words}
-        found.append(list(dict.fromkeys(own.words[i] for i in sorted(places))))
-    return found[0], found[1]
+    forward, backward = match.best
+    in_first = _unmatched_words(match.first, match.second, forward, [i for i, _ in opposed])
+    in_second = _unmatched_words(match.second, match.first, backward, [j for _, j in opposed])
+    return in_first, in_second
+
+
+def _against(match: Match, link: WordLink, swapped: bool) -> str:
+    i, j = link
+    first_word, second_word = match.first.words[i], match.second.words[j]
+    if swapped:
+        first_word, second_word = second_word, first_word
+    return f"'{first_word}' against '{second_word}'"
 
 
 def wording(match: Match, seen: dict[str, float], swapped: bool) -> dict[str, list[str]]:
     """What a reader can check for each kind of sign, where there is anything."""
-
-    def against(link: tuple[int, int]) -> str:
-        pair = match.first.words[link[0]], match.second.words[link[1]]
-        return "'{}' against '{}'".format(*pair[:: -1 if swapped else 1])
-
+    texts: dict[str, list[str]] = {"opposites": [], "negation": [], "numbers": [], "order": [], "replacements": []}
     opposed = signs.opposed(match)
-    standing = [link for link in opposed if link not in signs.negated_on_one_side(match, opposed)]
-    replaced = sorted(signs.replacements(match), key=lambda link: match.cosines[link])
-    moved = ("turned around a word", "prepositions exchanged", "places exchanged", "breaks in the order")
-    numbers = ("numbers conflict", "number on one side", "numbers reordered")
-    return {
-        "opposites": list(map(against, standing)),
-        "negation": ["a negation in only one sentence"] * bool(seen["negations differ"]),
-        "numbers": ["the numbers differ"] * any(seen[name] for name in numbers),
-        "order": ["words have changed places"] * any(seen[name] for name in moved),
-        "replacements": list(map(against, replaced[:1])),
-    }
+    cancelled = signs.negated_on_one_side(match, opposed)
+    for link in opposed:
+        if link not in cancelled:
+            texts["opposites"].append(_against(match, link, swapped))
+    if seen["negations differ"]:
+        texts["negation"].append("a negation in only one sentence")
+    if any(seen[name] for name in NUMBER_SIGNS):
+        texts["numbers"].append("the numbers differ")
+    if any(seen[name] for name in ORDER_SIGNS):
+        texts["order"].append("words have changed places")
+    replaced = signs.worst_replacement(match)
+    if replaced is not None:
+        texts["replacements"].append(_against(match, replaced, swapped))
+    return texts

@@ -12,8 +12,12 @@ from ..terms import unit
 from . import spanish
 
 NEGATION_REACH = 2  # content words
-FULL_MATCH, NO_MATCH = 0.6, 0.2  # cosines above and below which a word is plainly found or plainly missing
+FULL_MATCH = 0.6  # the cosine above which a word is plainly found
+NO_MATCH = 0.2  # the cosine below which it is plainly missing
 SAME_VECTOR = 1e-6  # a squared distance that only rounding errors stay under
+PARTICIPLE_ENDINGS = ("ado", "ada", "ido", "ida", "to", "ta", "cho", "cha")
+
+WordLink = tuple[int, int]  # a word's place in the first sentence, and its counterpart's in the second
 
 
 @lru_cache(maxsize=50_000)
@@ -43,7 +47,9 @@ class EncodedSentence:
 
     @cached_property
     def content(self) -> list[int]:
-        return [i for i, word in enumerate(self.plain) if word not in spanish.FUNCTION_WORDS] or [0]
+        """The places of the content words, or of the first word where there is none."""
+        places = [i for i, word in enumerate(self.plain) if word not in spanish.FUNCTION_WORDS]
+        return places or [0]
 
     @cached_property
     def content_keys(self) -> list[str]:
@@ -52,18 +58,30 @@ class EncodedSentence:
     @cached_property
     def around(self) -> dict[int, tuple[str, str]]:
         """For each content word, the keys of those on either side."""
-        return dict(zip(self.content, zip(["", *self.content_keys], [*self.content_keys[1:], ""])))
+        before = ["", *self.content_keys[:-1]]
+        after = [*self.content_keys[1:], ""]
+        neighbours = zip(before, after)
+        return dict(zip(self.content, neighbours))
 
     @cached_property
     def skeleton(self) -> list[str]:
         """The function words in their places."""
-        return ["el" if w in spanish.ARTICLES else w if w in spanish.FUNCTION_WORDS else "" for w in self.plain]
+        skeleton = []
+        for word in self.plain:
+            if word in spanish.ARTICLES:
+                skeleton.append("el")
+            elif word in spanish.FUNCTION_WORDS:
+                skeleton.append(word)
+            else:
+                skeleton.append("")
+        return skeleton
 
     @cached_property
     def twins(self) -> list[int]:
         """The words that share one token, and so one vector, with the word before: the 3 of "2/3"."""
         steps = self.vectors[1:] - self.vectors[:-1]
-        return [i for i, step in enumerate(np.einsum("ij,ij->i", steps, steps).tolist(), 1) if step < SAME_VECTOR]
+        squared_distances = np.einsum("ij,ij->i", steps, steps).tolist()
+        return [i for i, distance in enumerate(squared_distances, 1) if distance < SAME_VECTOR]
 
     @cached_property
     def summary(self) -> Array:
@@ -76,18 +94,27 @@ class EncodedSentence:
 
     @cached_property
     def negators(self) -> list[int]:
-        places = [i for i, word in enumerate(self.plain) if word in spanish.NEGATORS]
-        return [i for i in places if spanish.NOT_NEGATING.isdisjoint(self.plain[i + 1 : i + 2])]
+        places = []
+        for i, word in enumerate(self.plain):
+            if word in spanish.NEGATORS:
+                next_word = self.plain[i + 1] if i + 1 < len(self.plain) else ""
+                if next_word not in spanish.NOT_NEGATING:
+                    places.append(i)
+        return places
 
     @cached_property
     def negated(self) -> set[int]:
-        starts = [bisect_left(self.content, negator) for negator in self.negators]
-        return {i for start in starts for i in self.content[start : start + NEGATION_REACH]}
+        places: set[int] = set()
+        for negator in self.negators:
+            start = bisect_left(self.content, negator)
+            places.update(self.content[start : start + NEGATION_REACH])
+        return places
 
     @cached_property
     def markers(self) -> list[str]:
         """The preposition that governs each word, if any. It is the best sign of a noun's role without a parser."""
-        markers, current, last = [], "", ""
+        markers = []
+        current = last = ""
         for word in self.plain:
             markers.append(current)
             if word in spanish.PREPOSITIONS:
@@ -95,22 +122,20 @@ class EncodedSentence:
             elif word in spanish.CONJUNCTIONS:
                 current = last
             elif word not in spanish.ARTICLES:
-                current, last = "", current
+                last = current
+                current = ""
         return markers
 
     @cached_property
     def is_passive(self) -> bool:
         if "por" not in self.plain:
             return False
-        participles = (
-            i
-            for i, word in enumerate(self.plain)
-            if word.rstrip("s").endswith(("ado", "ada", "ido", "ida", "to", "ta", "cho", "cha"))
-        )
-        return any(
-            spanish.FORMS_OF_SER.intersection(self.plain[max(0, i - 2) : i]) and "por" in self.plain[i:]
-            for i in participles
-        )
+        for i, word in enumerate(self.plain):
+            if word.rstrip("s").endswith(PARTICIPLE_ENDINGS):
+                two_before = self.plain[max(0, i - 2) : i]
+                if spanish.FORMS_OF_SER.intersection(two_before) and "por" in self.plain[i:]:
+                    return True
+        return False
 
 
 class Match:
@@ -132,23 +157,27 @@ class Match:
     @cached_property
     def similarity(self) -> dict[str, float]:
         """How well the words find counterparts: plainly, counting mutual choices alone, and with the cosines capped."""
-        (forward, backward), weights = self.best, np.concatenate([self.first.weights, self.second.weights])
+        forward, backward = self.best
+        best = np.concatenate([forward, backward])
+        weights = np.concatenate([self.first.weights, self.second.weights])
         mutual = (self.cosines == forward[:, None]) & (self.cosines == backward)
-        best = np.concatenate(self.best)
+        is_mutual = np.concatenate([mutual.any(axis=1), mutual.any(axis=0)])
         views = {
             "best cosines": best,
-            "mutual cosines": best * np.concatenate([mutual.any(axis=1), mutual.any(axis=0)]),
+            "mutual cosines": best * is_mutual,
             "capped cosines": np.minimum(np.maximum(best, NO_MATCH), FULL_MATCH),
         }
         return {name: float(view.dot(weights)) / 2 for name, view in views.items()}
 
     @cached_property
-    def links(self) -> dict[tuple[int, int], float]:
+    def links(self) -> dict[WordLink, float]:
         """Content words paired one to one, in the order of the first sentence, with their cosines."""
         rows, columns = self.first.content, self.second.content
-        same = np.array(self.first.content_keys)[:, None] == np.array(self.second.content_keys)
+        same_key = np.array(self.first.content_keys)[:, None] == np.array(self.second.content_keys)
         cosines = self.cosines.take(rows, 0).take(columns, 1)
         # Whole numbers add up exactly, so twins still tie in the solver's sums.
-        one, other = linear_sum_assignment(np.rint(1e5 * (cosines + 0.3 * same)), maximize=True)
-        chosen = zip(one.tolist(), other.tolist(), cosines[one, other].tolist())
+        gains = np.rint(1e5 * (cosines + 0.3 * same_key))
+        chosen_rows, chosen_columns = linear_sum_assignment(gains, maximize=True)
+        chosen_cosines = cosines[chosen_rows, chosen_columns]
+        chosen = zip(chosen_rows.tolist(), chosen_columns.tolist(), chosen_cosines.tolist())
         return {(rows[i], columns[j]): cosine for i, j, cosine in chosen}

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from text_to_num import alpha2digit
 
@@ -64,41 +65,58 @@ def key(word: str) -> str:
 @cache
 def contrasts() -> list[list[list[str]]]:
     lines = (DATA / "contrasts.txt").read_text(encoding="utf-8").splitlines()
-    return [[group.split() for group in line.split("|")] for line in lines if not line.startswith("#")]
+    rows = []
+    for line in lines:
+        if not line.startswith("#"):
+            rows.append([group.split() for group in line.split("|")])
+    return rows
+
+
+class _Thesaurus(NamedTuple):
+    """From a word's key to those of other words."""
+
+    opposites: dict[str, set[str]]
+    synonyms: dict[str, set[str]]
 
 
 @cache
-def _relations() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
-    opposite, alike = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+def _thesaurus() -> _Thesaurus:
+    opposite: defaultdict[str, set[str]] = defaultdict(set)
+    alike: defaultdict[str, set[str]] = defaultdict(set)
     for groups in contrasts():
-        keys = [set(map(key, group)) for group in groups]
-        for group in keys:
-            for word in group:
-                alike[word] |= group
-                opposite[word] |= set().union(*keys) - group
-    return dict(opposite), dict(alike)
+        key_groups = [set(map(key, group)) for group in groups]
+        all_keys = set[str]().union(*key_groups)
+        for group_keys in key_groups:
+            for word_key in group_keys:
+                alike[word_key] |= group_keys
+                opposite[word_key] |= all_keys - group_keys
+    return _Thesaurus(dict(opposite), dict(alike))
 
 
 @lru_cache(maxsize=50_000)
 def opposites(word_key: str) -> frozenset[str]:
-    prefixed = {prefix + word_key for prefix in NEGATIVE_PREFIXES} if len(word_key) > 3 else set()
-    bare = {word_key[len(p) :] for p in NEGATIVE_PREFIXES if word_key.startswith(p) and len(word_key) > len(p) + 3}
-    return frozenset(_relations()[0].get(word_key, set()) | prefixed | bare)
+    keys = set(_thesaurus().opposites.get(word_key, ()))
+    for prefix in NEGATIVE_PREFIXES:
+        if len(word_key) > 3:
+            keys.add(prefix + word_key)
+        if word_key.startswith(prefix) and len(word_key) > len(prefix) + 3:
+            keys.add(word_key.removeprefix(prefix))
+    return frozenset(keys)
 
 
 def are_synonyms(first_key: str, second_key: str) -> bool:
-    return second_key in _relations()[1].get(first_key, ())
+    return second_key in _thesaurus().synonyms.get(first_key, ())
 
 
 @lru_cache(maxsize=100_000)  # a search comes back to each sentence several times
 def numbers(sentence: str) -> list[float]:
     """In order, however they are written. "Un" and "una" are left out, as they are mostly articles."""
-    text = re.sub(r"\b(por ?ciento|una?)\b", "|", sentence.replace("veintiún", "veintiuno"))
-    text = re.sub(r"(?<=\d)[., ](?=\d{3}\b)|(?<=\d):00\b", "", text)
+    text = sentence.replace("veintiún", "veintiuno")
+    text = re.sub(r"\b(por ?ciento|una?)\b", "|", text)
+    text = re.sub(r"(?<=\d)[., ](?=\d{3}\b)|(?<=\d):00\b", "", text)  # thousands separators, and the ":00" of an hour
+    text = alpha2digit(text, "es", 0)
     values = []
-    for digits, following in re.findall(
-        r"(\d{1,15}(?:[.,]\d{1,15})?)(?: (10{3,12}\b|[^\W\d]+))?", alpha2digit(text, "es", 0)
-    ):
+    for digits, following in re.findall(r"(\d{1,15}(?:[.,]\d{1,15})?)(?: (10{3,12}\b|[^\W\d]+))?", text):
         scale = int(following) if following.isdecimal() else COUNTING_WORDS.get(following, 1)
         values.append(float(digits.replace(",", ".")) * scale)
     return values
