@@ -119,8 +119,8 @@ def test_a_crowd_of_repeats_is_one_group():
 
 def test_lines_of_other_documents_on_a_subject_are_seldom_repeats(meaning, upstream):
     documents = gastronomy.documents(sources.fetch(("gastronomy",))["gastronomy"])
-    own = [one.lines for one in documents if (one.topic, one.kind) == ("molecular_cuisine", "non_paraphrase")]
-    first, second = ([line for lines in side for line in lines] for side in (own[::2], own[1::2]))
+    texts = [one.lines for one in documents if (one.topic, one.kind) == ("molecular_cuisine", "non_paraphrase")]
+    first, second = ([line for lines in side for line in lines] for side in (texts[::2], texts[1::2]))
     # A few do define it alike. With no regard for the crowd, a quarter and a third of the rows are repeats.
     assert len(dedupe(first + second, model=meaning, fast=True).groups) < 0.15 * len(first + second)
     assert len(dedupe(first, second, model=meaning, fast=True).groups) < 0.2 * len(first)
@@ -185,7 +185,7 @@ def test_the_pieces_of_long_texts_are_encoded_once(meaning, monkeypatch):
     texts = [" ".join(parts[shift:] + parts[:shift]) for shift in range(4)]
     system = parmex_baselines.load(meaning, fast=True)
     expected, read, seen = system.score(texts[:1], texts[1:2])[0], system.encoder.read, []
-    monkeypatch.setattr(system.encoder, "read", lambda own: seen.extend(own) or read(own))
+    monkeypatch.setattr(system.encoder, "read", lambda pieces: seen.extend(pieces) or read(pieces))
     assert groups(dedupe(texts, model=system).table) == [1] * 4 and len(seen) == len(set(seen)) > 4
     assert dedupe(texts[:2], model=system).table["probability"][1] == pytest.approx(expected, abs=0.03)
 
@@ -194,7 +194,7 @@ def test_the_pieces_of_a_short_text_beside_a_long_one_are_encoded_together(meani
     parts = [f"{line.strip('¿?')}, pregunta un cliente de la tienda." for line in FAQ if line]
     texts, system = [" ".join(parts), " ".join(parts[:4]).replace("un cliente", "una clienta")], meaning.fast()
     expected, read, calls = system.score(texts[:1], texts[1:])[0], system.encoder.read, []
-    monkeypatch.setattr(system.encoder, "read", lambda own: calls.append(len(own)) or read(own))
+    monkeypatch.setattr(system.encoder, "read", lambda pieces: calls.append(len(pieces)) or read(pieces))
     assert dedupe(texts, model=system, threshold=0.01).table["probability"][1] == pytest.approx(expected, abs=0.03)
     assert calls[1:] == [4]
 
@@ -224,8 +224,8 @@ def test_a_bulk_job_gives_the_same_groups_and_leaves_the_system_as_it_was(meanin
     bulk = meaning.fast().for_bulk()
     assert bulk.encoder.is_exact != (in_integers or devices.has_native_bf16(torch.device("cpu")))
     assert meaning.for_bulk().encoder is meaning.encoder
-    for before, own, after in zip(exact, bulk._read(FAQ[:2]), meaning._read(FAQ[:2])):
-        assert (before.vectors * own.vectors).sum(axis=1).min() > 0.99 and (before.vectors == after.vectors).all()
+    for before, in_bulk, after in zip(exact, bulk._read(FAQ[:2]), meaning._read(FAQ[:2])):
+        assert (before.vectors * in_bulk.vectors).sum(axis=1).min() > 0.99 and (before.vectors == after.vectors).all()
     assert torch.get_num_threads() == threads
 
 

@@ -1,12 +1,12 @@
 """Judging a file or a split, a block of rows at a time."""
 
 import logging
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -28,9 +28,17 @@ from ..system import PAIRS_AT_ONCE, System, contamination, rounded
 __all__ = ["predict"]
 
 logger = logging.getLogger("parmex")
-ANSWER_NAMES = {*NAMES["prediction"].partition(" labels")[0].split(), "probability"}
-TYPES = {(bool,): pa.bool_(), (int,): pa.int64(), (float,): pa.float64(), (float, int): pa.float64()}
-TYPES |= dict.fromkeys([(np.int64,), (int, np.int64)], pa.int64())
+PREDICTION_NAMES = NAMES["prediction"].split()
+# A reader prefers our `label` to the names that come after it.
+ANSWER_NAMES = {*PREDICTION_NAMES[: PREDICTION_NAMES.index("labels")], "probability"}
+COLUMN_TYPES: dict[frozenset[type], pa.DataType] = {  # by the kinds of its cells. Any other mix is text
+    frozenset({bool}): pa.bool_(),
+    frozenset({int}): pa.int64(),
+    frozenset({np.int64}): pa.int64(),
+    frozenset({int, np.int64}): pa.int64(),
+    frozenset({float}): pa.float64(),
+    frozenset({float, int}): pa.float64(),
+}
 EMPTY_ROWS_SHOWN = 20
 
 
@@ -42,19 +50,28 @@ class _Survey:
     schema: pa.Schema
 
 
-def unused_name(name: str, is_taken: Callable[[str], bool]) -> str:
-    while is_taken(name):
+def unused_name(name: str, taken: Container[str]) -> str:
+    while name in taken:
         name = f"input_{name}"
     return name
 
 
 def _output_names(table: Table) -> list[str]:
     """The input's own names, except those that a reader would take for the answers."""
-    gold_at, names = table.find("label"), list[str]()
+    gold_at = table.find("label")
+    id_at = table.find("id")
+    names: list[str] = []
     for place, name in enumerate(table.header):
-        name = "gold_label" if place == gold_at else "id" if plain(name) == "id" and place == table.find("id") else name
-        taken = {*names, *["id"] * (place != table.find("id"))}
-        names.append(unused_name(name, lambda own: plain(own) in ANSWER_NAMES or own in taken))  # noqa: B023
+        if place == gold_at:
+            name = "gold_label"
+        elif place == id_at and plain(name) == "id":
+            name = "id"
+        taken = set(names)
+        if place != id_at:
+            taken.add("id")
+        if plain(name) in ANSWER_NAMES:
+            taken.add(name)
+        names.append(unused_name(name, taken))
     return names
 
 
@@ -65,74 +82,110 @@ def _kind(cell: Any) -> type:
     return type(cell)
 
 
-def _survey(table: Table, skip_empty: bool) -> _Survey:
-    places = [table.require(role) for role in SENTENCES]
-    rows, empty, first_empty = 0, 0, []
-    kinds: list[set[type]] = [set() for _ in table.header]
-    for number, row in table.rows:
-        rows += 1
-        if any([is_blank(sentence(table, number, row[place])) for place in places]):  # noqa: C419  (check both)
-            empty += 1
-            first_empty += [number] if empty <= EMPTY_ROWS_SHOWN else []
-        for seen, cell in zip(kinds, row):
-            seen.add(_kind(cell))
-    if empty:
-        more = f" and {empty - len(first_empty):,} more" if empty > len(first_empty) else ""
-        found = f"{table.name} has an empty sentence on {table.unit} {listed(first_empty, EMPTY_ROWS_SHOWN)}{more}."
-        if not skip_empty:
-            raise ParmexError(f"{found} Mend them, or leave them unjudged with --skip-empty.")
-        logger.warning(f"{found} Those rows have no label or probability.")
-    types = (
-        table.schema.types
-        if table.schema
-        else [TYPES.get(tuple(sorted(seen - {type(None)}, key=str)), pa.string()) for seen in kinds]
-    )
-    fields = list(zip(_output_names(table), types))
-    if "id" not in dict(fields):
+def _column_type(kinds: set[type]) -> pa.DataType:
+    return COLUMN_TYPES.get(frozenset(kinds - {NoneType}), pa.string())
+
+
+def _report_empty(table: Table, count: int, shown: list[int], skip_empty: bool) -> None:
+    where = f"{table.unit} {listed(shown, EMPTY_ROWS_SHOWN)}"
+    if count > len(shown):
+        where += f" and {count - len(shown):,} more"
+    fault = f"{table.name} has an empty sentence on {where}."
+    if not skip_empty:
+        raise ParmexError(f"{fault} Mend them, or leave them unjudged with --skip-empty.")
+    logger.warning(f"{fault} Those rows have no label or probability.")
+
+
+def _output_schema(table: Table, kinds_by_column: list[set[type]]) -> pa.Schema:
+    types = table.schema.types if table.schema else [_column_type(kinds) for kinds in kinds_by_column]
+    names = _output_names(table)
+    fields = list(zip(names, types))
+    if "id" not in names:
         id_at = table.find("id")
-        fields.insert(0, ("id", pa.int64() if id_at is None else types[id_at]))
-    return _Survey(rows, pa.schema([*fields, ("label", pa.int64()), ("probability", pa.float64())]))
+        id_type = pa.int64() if id_at is None else types[id_at]
+        fields.insert(0, ("id", id_type))
+    return pa.schema([*fields, ("label", pa.int64()), ("probability", pa.float64())])
+
+
+def _survey(table: Table, skip_empty: bool) -> _Survey:
+    first_at, second_at = [table.require(role) for role in SENTENCES]
+    row_count = 0
+    empty_count = 0
+    empty_shown = []
+    kinds_by_column: list[set[type]] = [set() for _ in table.header]
+    for number, row in table.rows:
+        row_count += 1
+        first = sentence(table, number, row[first_at])
+        second = sentence(table, number, row[second_at])
+        if is_blank(first) or is_blank(second):
+            empty_count += 1
+            if empty_count <= EMPTY_ROWS_SHOWN:
+                empty_shown.append(number)
+        for kinds, cell in zip(kinds_by_column, row):
+            kinds.add(_kind(cell))
+    if empty_count:
+        _report_empty(table, empty_count, empty_shown, skip_empty)
+    return _Survey(row_count, _output_schema(table, kinds_by_column))
 
 
 def _with_text_columns(schema: pa.Schema, names: Sequence[str]) -> pa.Schema:
     """An input column of one of these names makes way."""
-    kept = [f.with_name(unused_name(f.name, schema.names.__contains__)) if f.name in names else f for f in schema]
-    return pa.schema([*kept, *((name, pa.string()) for name in names)])
+    fields = []
+    for field in schema:
+        if field.name in names:
+            field = field.with_name(unused_name(field.name, schema.names))
+        fields.append(field)
+    text_fields = [(name, pa.string()) for name in names]
+    return pa.schema([*fields, *text_fields])
 
 
 def _answers(system: System, first: list[str], second: list[str], threshold: float) -> list[list[Any]]:
     """The label and probability of each pair, and whatever else the system says of it."""
-    answers = processes.shared_scores(partial(system.answers, threshold=threshold), first, second, system.device)
-    scores, *more = answers.T
-    return [[int(p >= threshold), *rest] for p, *rest in zip(scores, rounded(scores.astype(float)).tolist(), *more)]
+    answer = partial(system.answers, threshold=threshold)
+    scores, *text_columns = processes.shared_scores(answer, first, second, system.device).T
+    labels = [int(score >= threshold) for score in scores]
+    probabilities = rounded(scores.astype(float)).tolist()
+    return [list(cells) for cells in zip(labels, probabilities, *text_columns)]
 
 
 def _judged(system: System, table: Table, survey: _Survey, threshold: float) -> Iterator[list[Any]]:
-    places, id_at = [table.require(role) for role in SENTENCES], table.find("id")
-    adds_id, done, seen = len(survey.schema) > len(table.header) + 2, 0, 0
+    first_at, second_at = [table.require(role) for role in SENTENCES]
+    id_at = table.find("id")
+    adds_id = len(survey.schema) > len(table.header) + 2  # beside the label and the probability
+    no_answer = [None] * (2 + len(system.text_answers))
+    done = 0
+    seen_in_training = 0
     quiet = not processes.is_main() or survey.rows <= PAIRS_AT_ONCE
     with tqdm(desc="Judging", total=survey.rows, unit=" pairs", leave=False, disable=quiet, mininterval=1) as bar:
         while block := list(islice(table.rows, PAIRS_AT_ONCE * processes.count())):
-            pairs = {
-                n: [sentence(table, number, row[place]) for place in places] for n, (number, row) in enumerate(block)
-            }
-            pairs = {n: pair for n, pair in pairs.items() if not any(map(is_blank, pair))}
-            first, second = ([pair[side] for pair in pairs.values()] for side in (0, 1))
-            seen += contamination.count_seen(system.trained_on, first, second)
-            answers = dict(zip(pairs, _answers(system, first, second, threshold)))
-            for n, (_, row) in enumerate(block):
-                own_id = [done + n + 1 if id_at is None else row[id_at]] if adds_id else []
-                yield [*own_id, *row, *answers.get(n, [None] * (2 + len(system.text_answers)))]
+            offsets, sentences1, sentences2 = [], [], []
+            for offset, (number, row) in enumerate(block):
+                first = sentence(table, number, row[first_at])
+                second = sentence(table, number, row[second_at])
+                if not is_blank(first) and not is_blank(second):
+                    offsets.append(offset)
+                    sentences1.append(first)
+                    sentences2.append(second)
+            seen_in_training += contamination.count_seen(system.trained_on, sentences1, sentences2)
+            answers = dict(zip(offsets, _answers(system, sentences1, sentences2, threshold)))
+
+            for offset, (_, row) in enumerate(block):
+                cells = [*row, *answers.get(offset, no_answer)]
+                if adds_id:
+                    row_id = done + offset + 1 if id_at is None else row[id_at]
+                    cells.insert(0, row_id)
+                yield cells
             done += len(block)
             bar.update(len(block))
-    for warning in contamination.warnings(system.name, seen, done):
+    for warning in contamination.warnings(system.name, seen_in_training, done):
         logger.warning(warning)
 
 
 def _split_as_table(config: files.StrPath, split: str) -> AbstractContextManager[Table]:
     pairs = catalog.load_pairs(config, split)
-    rows = enumerate(map(list, pairs.itertuples(index=False)), 1)
-    return nullcontext(Table(f"{catalog.name_of(config)}, {split}", list(pairs.columns), rows, unit="row"))
+    rows = (list(row) for row in pairs.itertuples(index=False))
+    name = f"{catalog.name_of(config)}, {split}"
+    return nullcontext(Table(name, list(pairs.columns), enumerate(rows, 1), unit="row"))
 
 
 def predict(
@@ -178,25 +231,29 @@ def predict(
     check_share("threshold", threshold)
     if file is not None and split is not None:
         raise ParmexError("Give a file or a split, not both.")
+    config = config or "official"
     source: Callable[[], AbstractContextManager[Table]]
-    source = (
-        partial(open_table, file, columns) if file else partial(_split_as_table, config or "official", split or "test")
-    )
+    if file:
+        source = partial(open_table, file, columns)
+        inputs = [file]
+    else:
+        source = partial(_split_as_table, config, split or "test")
+        inputs = []
     if out is not None:
-        tables.check_output(out, [file] if file else [], submission=True)
+        tables.check_output(out, inputs, submission=True)
     with source() as table:
         survey = _survey(table, skip_empty)
     if out is not None:
         tables.check_output(out, rows=survey.rows, submission=True)
     for note in table.notes:
         logger.warning(note)
-    options: dict[str, Any] = {"device": device, "positive_label": positive_label, "backend": backend, "fast": fast}
-    system = load(model, config=config or "official", **options)
+    system = load(model, config=config, device=device, positive_label=positive_label, backend=backend, fast=fast)
     schema = _with_text_columns(survey.schema, system.text_answers)
     with source() as table:
         rows = _judged(system, table, survey, threshold)
         if processes.is_main():
             tables.write_rows(out, schema, rows)
         else:
-            deque(rows, maxlen=0)
+            for _ in rows:  # each process scores its share, though only the main one writes
+                pass
     return survey.rows

@@ -8,29 +8,49 @@ from ..system import PAIRS_AT_ONCE, Judge
 
 RowPair = tuple[int, int]
 WAVE = 4  # candidates that are judged together
+SAME_ROW = -1  # the key of a row paired with itself
+
+
+def _key(first: int, second: int) -> int:
+    """One number for the pair, in either order. It takes less memory than a tuple."""
+    if first == second:
+        return SAME_ROW
+    if first < second:
+        return first << 32 | second
+    return second << 32 | first
 
 
 class Verdicts:
     """A judge with a memory. A pair is the same in either order, and a row is certainly like itself."""
 
     def __init__(self, judge: Judge) -> None:
-        self.judge, self.known = judge, dict[int, float]()
+        self.judge = judge
+        self.known: dict[int, float] = {}
 
     def __call__(self, pairs: Iterable[RowPair]) -> list[float]:
-        keys = [min(pair) << 32 | max(pair) if pair[0] != pair[1] else -1 for pair in pairs]
-        new = np.array(sorted({key for key in keys if key >= 0 and key not in self.known}), np.int64)
-        for start in range(0, len(new), PAIRS_AT_ONCE):
-            block = new[start : start + PAIRS_AT_ONCE]
-            self.known.update(zip(block.tolist(), self.judge(*np.divmod(block, 1 << 32)).tolist()))
+        keys = [_key(first, second) for first, second in pairs]
+        unjudged = {key for key in keys if key != SAME_ROW and key not in self.known}
+        new_keys = np.array(sorted(unjudged), np.int64)
+        for start in range(0, len(new_keys), PAIRS_AT_ONCE):
+            block = new_keys[start : start + PAIRS_AT_ONCE]
+            first_rows, second_rows = np.divmod(block, 1 << 32)
+            probabilities = self.judge(first_rows, second_rows)
+            self.known.update(zip(block.tolist(), probabilities.tolist()))
         return [self.known.get(key, 1.0) for key in keys]
 
     def in_waves(self, candidates: Iterable[tuple[int, Sequence[int]]], bar: float, size: int = WAVE) -> list[RowPair]:
         """The pairs that reach the bar. A row's candidates are judged a few at a time, until a whole wave fails."""
-        waiting, found, start = list(candidates), list[RowPair](), 0
+        waiting = list(candidates)
+        accepted: list[RowPair] = []
+        start = 0
         while waiting:
-            wave = [(row, other) for row, others in waiting for other in others[start : start + size]]
+            wave = []
+            for row, neighbours in waiting:
+                for neighbour in neighbours[start : start + size]:
+                    wave.append((row, neighbour))
             passed = [pair for pair, probability in zip(wave, self(wave)) if probability >= bar]
-            found += passed
-            going_on, start = {row for row, _ in passed}, start + size
-            waiting = [own for own in waiting if own[0] in going_on]
-        return found
+            accepted += passed
+            going_on = {row for row, _ in passed}
+            waiting = [(row, neighbours) for row, neighbours in waiting if row in going_on]
+            start += size
+        return accepted

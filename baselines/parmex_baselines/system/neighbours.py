@@ -27,62 +27,83 @@ def _approximate(queries: Array, base: Array, count: int) -> Array:
 
     index = Index(ndim=base.shape[1], metric="cos", dtype="f16", expansion_search=max(64, 2 * count))
     index.add(np.arange(len(base)), base)
-    found = index.search(queries, count).keys.reshape(len(queries), -1)
-    return np.where(found < len(base), found, found[:, :1]).astype(int)  # a row may be left short
+    neighbours = index.search(queries, count).keys.reshape(len(queries), -1)
+    is_filled = neighbours < len(base)  # a row may be left short
+    return np.where(is_filled, neighbours, neighbours[:, :1]).astype(int)
 
 
 def _highest(products: Array, count: int) -> Array:
     """The columns of each row's highest values, the best first."""
-    best = np.argpartition(products, -count)[:, -count:]
-    return np.take_along_axis(best, np.argsort(-np.take_along_axis(products, best, 1)), 1)
+    columns = np.argpartition(products, -count)[:, -count:]
+    order = np.argsort(-np.take_along_axis(products, columns, 1))
+    return np.take_along_axis(columns, order, 1)
 
 
 def _highest_of_many(products: Array, count: int) -> Array:
     """The same, at a fraction of the cost: the highest values are in the bundles with the highest maxima."""
-    bundles = products.shape[1] // BUNDLE
+    height, width = products.shape
+    bundles = width // BUNDLE
     if bundles <= 4 * count:
         return _highest(products, count)
-    maxima = products[:, : bundles * BUNDLE].reshape(len(products), BUNDLE, bundles).max(axis=1)
-    columns = (_highest(maxima, count)[:, :, None] + bundles * np.arange(BUNDLE)).reshape(len(products), -1)
-    columns = np.hstack([columns, np.tile(np.arange(bundles * BUNDLE, products.shape[1]), (len(products), 1))])
-    return np.take_along_axis(columns, _highest(np.take_along_axis(products, columns, 1), count), 1)
+    bundled_width = bundles * BUNDLE
+    # Bundle b holds the columns b, b + bundles, b + 2 * bundles and so on.
+    maxima = products[:, :bundled_width].reshape(height, BUNDLE, bundles).max(axis=1)
+    offsets = bundles * np.arange(BUNDLE)
+    in_best_bundles = _highest(maxima, count)[:, :, None] + offsets
+    left_over = np.tile(np.arange(bundled_width, width), (height, 1))
+    columns = np.hstack([in_best_bundles.reshape(height, -1), left_over])
+    best = _highest(np.take_along_axis(products, columns, 1), count)
+    return np.take_along_axis(columns, best, 1)
 
 
 def _nearest_among(vectors: Array, count: int, handicap: Array, step: int) -> Array:
     """Half the products: a block meets only the rows up to its end, and then displaces the earlier rows' neighbours."""
-    found, values = np.empty((len(vectors), count), int), np.empty((len(vectors), count), np.float32)
+    neighbours = np.empty((len(vectors), count), int)
+    values = np.empty((len(vectors), count), np.float32)
     room = np.empty(step * len(vectors), np.float32)
     for start in range(0, len(vectors), step):
-        block, end = vectors[start : start + step], min(start + step, len(vectors))
-        products = np.matmul(block, vectors[:end].T, out=room[: len(block) * end].reshape(-1, end))
-        beaten = np.flatnonzero(products[:, :start].max(axis=0) - handicap[start] > values[:start, -1])
+        end = min(start + step, len(vectors))
+        block = vectors[start:end]
+        products = room[: len(block) * end].reshape(-1, end)
+        np.matmul(block, vectors[:end].T, out=products)
+
+        best_in_block = products[:, :start].max(axis=0) - handicap[start]
+        beaten = np.flatnonzero(best_in_block > values[:start, -1])
         for rows in np.array_split(beaten, len(beaten) // step + 1):
             rivals = np.hstack([values[rows], products[:, rows].T - handicap[start:end]])
             best = _highest(rivals, count)
-            held = np.take_along_axis(found[rows], np.minimum(best, count - 1), 1)
-            found[rows] = np.where(best < count, held, start + best - count)
+            is_held = best < count
+            held = np.take_along_axis(neighbours[rows], np.minimum(best, count - 1), 1)
+            neighbours[rows] = np.where(is_held, held, start + best - count)
             values[rows] = np.take_along_axis(rivals, best, 1)
+
         products -= handicap[:end]
-        found[start:end] = _highest_of_many(products, count)
-        values[start:end] = np.take_along_axis(products, found[start:end], 1)
-    return found
+        neighbours[start:end] = _highest_of_many(products, count)
+        values[start:end] = np.take_along_axis(products, neighbours[start:end], 1)
+    return neighbours
 
 
 def nearest(queries: Array, base: Array, count: int, barred: slice = slice(0)) -> Array:
     """For each query, the rows of `base` with the highest products, the best first. Of equal ones, the earliest win."""
-    count = min(count, len(base) - len(base[barred]))
-    if len(queries) * len(base) > EXACT_UP_TO and not len(base[barred]):
+    barred_count = len(base[barred])
+    count = min(count, len(base) - barred_count)
+    if len(queries) * len(base) > EXACT_UP_TO and not barred_count:
         return _approximate(queries, base, count)
-    found = np.empty((len(queries), count), int)
+    neighbours = np.empty((len(queries), count), int)
+    if not count:
+        return neighbours
+
     handicap = np.linspace(0, TIE_BREAK, len(base), dtype=np.float32)
     handicap[barred] = np.inf
-    step = max(1, CELLS_AT_ONCE // max(1, len(base)))
-    if 0 < FEW_OF_A_BLOCK * count <= step < len(base) and not len(base[barred]) and np.array_equal(queries, base):
+    step = max(1, CELLS_AT_ONCE // len(base))
+    is_worth_halving = FEW_OF_A_BLOCK * count <= step < len(base)
+    if is_worth_halving and not barred_count and np.array_equal(queries, base):
         return _nearest_among(base, count, handicap, step)
+
     room = np.empty((min(step, len(queries)), len(base)), np.float32)  # used again, for fresh memory is slow
-    for start in range(0, len(queries) if count else 0, step):
+    for start in range(0, len(queries), step):
         block = queries[start : start + step]
         products = np.matmul(block, base.T, out=room[: len(block)])
         products -= handicap
-        found[start : start + step] = _highest_of_many(products, count)
-    return found
+        neighbours[start : start + step] = _highest_of_many(products, count)
+    return neighbours

@@ -15,5 +15,7 @@ NO_CROWD = -np.inf
 
 def bars(threshold: float, likeness: Array, crowding: Array) -> Array:
     """The probability that each pair must reach: the threshold, or more if it does not stand out."""
-    shortfall = MARGIN + (1 - MARGIN) * np.minimum(crowding, DENSEST) - likeness
-    return np.where(shortfall > 0, expit(logit(threshold) + STEEPNESS * shortfall.clip(0)), threshold)
+    needed_likeness = MARGIN + (1 - MARGIN) * np.minimum(crowding, DENSEST)
+    shortfall = needed_likeness - likeness
+    raised = expit(logit(threshold) + STEEPNESS * shortfall.clip(0))
+    return np.where(shortfall > 0, raised, threshold)

@@ -6,14 +6,23 @@ import time
 from ...system import System
 
 logger = logging.getLogger("parmex")
-FEWEST_TEXTS, TRIED, TRIED_CAREFULLY = 500, 64, 8
+FEWEST_TEXTS = 500
+TRIED = 64
+TRIED_CAREFULLY = 8
 PAIRS_A_TEXT = 2.4  # measured, where every text has close neighbours
 WORTH_SAYING = 60  # seconds
 
 
+def _near_copy(text: str) -> str:
+    """Without its last word. A lone word gets another last letter."""
+    text = text.strip()
+    shortened, _, _ = text.rpartition(" ")
+    return shortened or f"{text[:-1]}s"
+
+
 def _seconds_a_pair(system: System, texts: list[str]) -> float:
     """Each text beside a near copy, which no gate settles. The first call loads the models."""
-    copies = [text.rpartition(" ")[0] or f"{text[:-1]}s" for text in map(str.strip, texts)]
+    copies = [_near_copy(text) for text in texts]
     system.score(texts[:1], copies[:1])
     start = time.perf_counter()
     system.score(texts, copies)
@@ -21,13 +30,17 @@ def _seconds_a_pair(system: System, texts: list[str]) -> float:
 
 
 def _duration(seconds: float) -> str:
-    return f"{seconds / 3600:.1f} h" if seconds > 5400 else f"{max(1, round(seconds / 60))} min"
+    if seconds > 90 * 60:
+        return f"{seconds / 3600:.1f} h"
+    minutes = max(1, round(seconds / 60))
+    return f"{minutes} min"
 
 
 def announce(system: System, texts: list[str]) -> None:
     if len(texts) < FEWEST_TEXTS:
         return
-    sample = texts[:: len(texts) // TRIED][:TRIED]
+    step = len(texts) // TRIED
+    sample = texts[::step][:TRIED]
     careful_seconds = 0.0
     fast_system = system
     if system.has_fast_twin:

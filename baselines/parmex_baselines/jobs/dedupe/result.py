@@ -7,12 +7,31 @@ import pandas as pd
 
 from parmex_metrics.support import layout
 
-SHOWN, CHARACTERS_SHOWN = 5, 70
+SHOWN = 5
+CHARACTERS_SHOWN = 70
 
 
 def _short(text: str) -> str:
     text = " ".join(text.split())
-    return text if len(text) <= CHARACTERS_SHOWN else f"{text[: CHARACTERS_SHOWN - 1]}…"
+    if len(text) <= CHARACTERS_SHOWN:
+        return text
+    return f"{text[: CHARACTERS_SHOWN - 1]}…"
+
+
+def _largest_rows(sizes: pd.Series, weakest: pd.DataFrame) -> list[list[str]]:
+    rows = []
+    for group, size in sizes.nlargest(SHOWN).items():
+        kept_text = weakest.at[group, "kept_text"]
+        rows.append([str(group), _short(kept_text), f"{size:,}"])
+    return rows
+
+
+def _doubtful_rows(weakest: pd.DataFrame) -> list[list[str]]:
+    rows = []
+    for repeat in weakest.query("probability < 1").head(SHOWN).itertuples():
+        rows.append([str(repeat.Index), _short(repeat.kept_text), "kept"])
+        rows.append(["", _short(repeat.text), f"{repeat.probability:.2f}"])
+    return rows
 
 
 @dataclass(eq=False)
@@ -50,22 +69,27 @@ class Deduplicated:
         """
         return self._cut(threshold)
 
-    def __str__(self) -> str:
-        repeats, empty = self.groups.groupby("group"), int(self.table["group"].isna().sum())
-        groups = "1 group" if repeats.ngroups == 1 else f"{repeats.ngroups:,} groups"
+    def _counts(self, group_count: int) -> str:
+        groups = "1 group" if group_count == 1 else f"{group_count:,} groups"
         counts = (
             f"Rows: {len(self.table):,}. Repeats: {len(self.groups):,}, in {groups}, at a threshold "
             f"of {self.threshold:g}. Kept: {len(self.table) - len(self.groups):,}"
         )
-        empties = f", of which {empty:,} {'is' if empty == 1 else 'are'} empty" if empty else ""
-        blocks: list[layout.Block] = [f"{counts}{empties}."]
-        weakest = self.groups.sort_values("probability", kind="stable").drop_duplicates("group").set_index("group")
-        sizes = repeats.size().nlargest(SHOWN).items()
-        if rows := [[str(group), _short(weakest.at[group, "kept_text"]), f"{size:,}"] for group, size in sizes]:
-            blocks.append(layout.PrintedTable("The largest groups", ["Group", "Kept", "Repeats"], rows, 2))
-        rows = []
-        for own in weakest.query("probability < 1").head(SHOWN).itertuples():
-            rows += [[str(own.Index), _short(own.kept_text), "kept"], ["", _short(own.text), f"{own.probability:.2f}"]]
-        if rows:
-            blocks.append(layout.PrintedTable("The most doubtful", ["Group", "Text", "Probability"], rows, 2))
+        empty_count = int(self.table["group"].isna().sum())
+        if not empty_count:
+            return f"{counts}."
+        verb = "is" if empty_count == 1 else "are"
+        return f"{counts}, of which {empty_count:,} {verb} empty."
+
+    def __str__(self) -> str:
+        sizes = self.groups.groupby("group").size()
+        weakest_first = self.groups.sort_values("probability", kind="stable")
+        weakest = weakest_first.drop_duplicates("group").set_index("group")
+        blocks: list[layout.Block] = [self._counts(len(sizes))]
+        largest = _largest_rows(sizes, weakest)
+        if largest:
+            blocks.append(layout.PrintedTable("The largest groups", ["Group", "Kept", "Repeats"], largest, 2))
+        doubtful = _doubtful_rows(weakest)
+        if doubtful:
+            blocks.append(layout.PrintedTable("The most doubtful", ["Group", "Text", "Probability"], doubtful, 2))
         return layout.as_text(blocks)

@@ -32,9 +32,15 @@ def _check(threshold: float) -> None:
 
 def _cut(sheet: Sheet, grouper: Grouper, threshold: float) -> Deduplicated:
     _check(threshold)
-    with grouper.index.with_workers() if len(sheet.first_rows) >= BULK else nullcontext():
-        found = grouper.against(*sheet.sides, threshold) if sheet.others else grouper.within(threshold)
-    result = Deduplicated(*sheet.marked(found), threshold)
+    is_bulk = len(sheet.first_rows) >= BULK
+    workers = grouper.index.with_workers() if is_bulk else nullcontext()
+    with workers:
+        if sheet.against_rows:
+            assignment = grouper.against(sheet.input_ids, sheet.against_ids, threshold)
+        else:
+            assignment = grouper.within(threshold)
+    table, groups = sheet.marked(assignment)
+    result = Deduplicated(table, groups, threshold)
     result._cut = partial(_cut, sheet, grouper)
     return result
 
@@ -77,23 +83,29 @@ def dedupe(
     """
     _check(threshold)
     if out is not None:
-        tables.check_output(out, [own for own in (texts, against) if isinstance(own, (str, os.PathLike))])
-    own = as_rows(texts, "texts", columns)
+        paths = [given for given in (texts, against) if isinstance(given, (str, os.PathLike))]
+        tables.check_output(out, paths)
+    input_rows = as_rows(texts, "texts", columns)
     if out is not None and not drop:
-        tables.check_output(out, rows=len(own.texts))
-    sheet = Sheet(own, None if against is None else other_rows(against, against_columns, columns))
-    distinct, (first, second) = sheet.distinct, sheet.sides
-    if against is not None and not len(second):
+        tables.check_output(out, rows=len(input_rows.texts))
+    against_rows = None if against is None else other_rows(against, against_columns, columns)
+    sheet = Sheet(input_rows, against_rows)
+    input_count = len(sheet.input_ids)
+    against_count = len(sheet.against_ids)
+    if against is not None and not against_count:
         raise ParmexError("There is no text to compare against.")
-    check_size(len(first), len(second) or len(first))
+    check_size(input_count, against_count or input_count)
+
     system = load(model, device=device, positive_label=positive_label, fast=fast)
-    system = system.for_bulk() if len(distinct) >= BULK else system
+    distinct = sheet.distinct
+    if len(distinct) >= BULK:
+        system = system.for_bulk()
     estimate.announce(system, distinct)
     with ExitStack() as stack:
         index = system.index(distinct) if distinct else Index(system, [], np.empty((0, 1)))
         grouper = Grouper(stack.enter_context(index), distinct)
-        found = _cut(sheet, grouper, threshold)
+        result = _cut(sheet, grouper, threshold)
         if out is not None:
-            tables.write_table(found.kept if drop else found.table, out)
+            tables.write_table(result.kept if drop else result.table, out)
         weakref.finalize(grouper, stack.pop_all().close)  # `cut` needs the encoded texts for as long as a result lives
-    return found
+    return result
