@@ -19,8 +19,10 @@ def peer(first, second):
     # It is stored in half precision, which would be many times slower on a CPU.
     model = CrossEncoder(MDEBERTA, revision=PINNED[MDEBERTA], device="cpu", model_kwargs={"dtype": torch.float32})
     model.predict([("hola", "buenos días")])
-    time, found = seconds(model.predict, [*zip(first, second), *zip(second, first)], apply_softmax=True)
-    return time, found[:, model.config.label2id["entailment"]].reshape(2, -1).min(axis=0)
+    both_ways = [*zip(first, second), *zip(second, first)]
+    time, probabilities = seconds(model.predict, both_ways, apply_softmax=True)
+    entailment = probabilities[:, model.config.label2id["entailment"]]
+    return time, entailment.reshape(2, -1).min(axis=0)
 
 
 def ours(first, second, fast):
@@ -33,9 +35,11 @@ def ours(first, second, fast):
 
 if __name__ == "__main__":
     print(processor())
-    test, reference = catalog.load_pairs("official", "test"), None
+    test = catalog.load_pairs("official", "test")
+    reference = None
     for name, function, *options in [("CrossEncoder", peer), ("rewrite", ours, False), ("rewrite --fast", ours, True)]:
         (time, scores), peak = alone(function, *features.sides(test), *options)
-        reference, result = reference or time, core.compute(scores >= 0.5, test)
+        reference = reference or time
+        result = core.compute(scores >= 0.5, test)
         accuracy = f"F1 {result['f1']:.4f}, high {result['f1_high']:.4f}"
         print(f"{name}: {time:.1f} s, {reference / time:.1f} times as fast, {peak:.0f} MB. {accuracy}", flush=True)

@@ -16,6 +16,17 @@ BATCH = 16
 CPU = torch.device("cpu")
 
 
+def time_stock_trainer(system, examples, flags):
+    common = {"num_train_epochs": 1, "learning_rate": 2e-5, "per_device_train_batch_size": BATCH, "seed": 0}
+    quiet = {"save_strategy": "no", "logging_steps": 10, "report_to": "none", "disable_tqdm": True}
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = transformers.TrainingArguments(folder, use_cpu=True, **common, **quiet, **flags)
+        stock = transformers.Trainer(system.model, arguments, train_dataset=examples, processing_class=system.tokenizer)
+        stock.remove_callback(transformers.PrinterCallback)
+        time, _ = seconds(stock.train)
+    return time, stock.state.log_history
+
+
 def measure(model, steps, flags):
     pairs = as_pairs(catalog.load_pairs("official", "train").sample(steps * BATCH, random_state=0))
     system = parmex_baselines.create("beto", model=model)
@@ -25,17 +36,10 @@ def measure(model, steps, flags):
         schedule = trainer.Schedule(1, 2e-5, BATCH, 0)
         time, log = seconds(trainer.fine_tune, system.model, system.tokenizer, pairs, None, schedule, CPU)
     else:
-        with tempfile.TemporaryDirectory() as folder:
-            common = {"num_train_epochs": 1, "learning_rate": 2e-5, "per_device_train_batch_size": BATCH, "seed": 0}
-            quiet = {"save_strategy": "no", "logging_steps": 10, "report_to": "none", "disable_tqdm": True}
-            arguments = transformers.TrainingArguments(folder, use_cpu=True, **common, **quiet, **flags)
-            stock = transformers.Trainer(
-                system.model, arguments, train_dataset=examples, processing_class=system.tokenizer
-            )
-            stock.remove_callback(transformers.PrinterCallback)
-            time, log = seconds(stock.train)[0], stock.state.log_history
+        time, log = time_stock_trainer(system, examples, flags)
     tokens = sum(len(example["input_ids"]) for example in examples)
-    return tokens / time, [round(entry["loss"], 3) for entry in log if "loss" in entry]
+    losses = [round(entry["loss"], 3) for entry in log if "loss" in entry]
+    return tokens / time, losses
 
 
 def main():
@@ -45,16 +49,12 @@ def main():
     options = parser.parse_args()
     print(f"{processor()}; {options.model}")
     grouping = {"train_sampling_strategy": "group_by_length"}
-    runs = [
-        ("parmex", options.steps, None),
-        ("stock", options.steps, {}),
-        ("stock, grouped by length", options.steps, grouping),
-    ]
+    runs = {"parmex": None, "stock": {}, "stock, grouped by length": grouping}
     if devices.has_native_bf16(CPU):  # emulated, a step takes about a minute
-        runs.append(("stock, grouped and bf16", options.steps, grouping | {"bf16": True}))
+        runs["stock, grouped and bf16"] = grouping | {"bf16": True}
     ours = None
-    for name, steps, flags in runs:
-        (speed, losses), peak = alone(measure, options.model, steps, flags)
+    for name, flags in runs.items():
+        (speed, losses), peak = alone(measure, options.model, options.steps, flags)
         ours = ours or speed
         print(
             f"{name}: {speed:.0f} tokens/s, parmex {ours / speed:.2f} times that, {peak:.0f} MB; loss {losses}",

@@ -19,7 +19,7 @@ def by_the_library(folder, premises, hypotheses):
         inputs = tokenizer(*pair, return_tensors="pt")
         with torch.no_grad():
             output = model(**inputs, output_hidden_states=True)
-        sides = [[n for n, own in enumerate(inputs.sequence_ids()) if own == side] for side in (0, 1)]
+        sides = [[n for n, sequence in enumerate(inputs.sequence_ids()) if sequence == side] for side in (0, 1)]
         shifts = [layer[0, sides[1]].mean(0) - layer[0, sides[0]].mean(0) for layer in output.hidden_states[-3:-1]]
         yield output.logits[0, order].numpy(), torch.cat([*shifts, output.hidden_states[-2][0, 0]]).numpy()
 

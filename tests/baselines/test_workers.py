@@ -81,7 +81,7 @@ def test_another_pools_worker_judges_alone():
 def test_workers_read_stored_vectors_at_once():
     matrices = [np.full((3, 700), place) for place in FIRST]
     with stored_vectors(lambda _: matrices, [3] * len(matrices), 700, "float16") as rows:
-        found = judged(lambda own, _: np.array([np.mean([rows(place) for _ in range(50)]) for place in own]))
+        found = judged(lambda places, _: np.array([np.mean([rows(place) for _ in range(50)]) for place in places]))
     assert (found == FIRST).all()
 
 

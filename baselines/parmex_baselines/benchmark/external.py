@@ -42,7 +42,8 @@ class Function(External):
 
     def __init__(self, function: Callable[[list[str], list[str]], Any], source: str | None = None) -> None:
         super().__init__()
-        self.function, self.source = function, source
+        self.function = function
+        self.source = source
 
     def _raw(self, sentences1: list[str], sentences2: list[str]) -> Floats:
         scores = core.as_array(self.function(sentences1, sentences2), "scores")
@@ -51,7 +52,8 @@ class Function(External):
         return scores.astype(float)
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
-        self.cut = Logistic.at_best_cut(self._raw(*features.sides(pairs)), pairs["label"].to_numpy())
+        scores = self._raw(*features.sides(pairs))
+        self.cut = Logistic.at_best_cut(scores, pairs["label"].to_numpy())
 
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
         return self.cut(self._raw(sentences1, sentences2))
@@ -62,8 +64,9 @@ def sentence_encoder(name: str, modules: list[Any], device: str | None) -> Funct
 
     from ..runtime import devices, pretrained
 
-    if foreign := [module["type"] for module in modules if not module["type"].startswith("sentence_transformers.")]:
-        raise ParmexError(f"{name} needs code of its own ({foreign[0]}), which parmex does not run.")
+    for module in modules:
+        if not module["type"].startswith("sentence_transformers."):
+            raise ParmexError(f"{name} needs code of its own ({module['type']}), which parmex does not run.")
     with pretrained.loading(name, "MODEL"):
         model = SentenceTransformer(name, device=str(devices.choose_device(device)), trust_remote_code=False)
 
@@ -71,26 +74,34 @@ def sentence_encoder(name: str, modules: list[Any], device: str | None) -> Funct
         pairs = features.Pairs(sentences1, sentences2)
         limit = getattr(model, "max_seq_length", None)
         if limit and callable(getattr(model, "tokenizer", None)):  # static embeddings read any length
-            pretrained.warn_of_cuts(model.tokenizer(pairs.sentences, verbose=False)["input_ids"], limit, "sentences")
-        return pairs.dot(model.encode(pairs.sentences, normalize_embeddings=True, show_progress_bar=False))
+            token_ids = model.tokenizer(pairs.sentences, verbose=False)["input_ids"]
+            pretrained.warn_of_cuts(token_ids, limit, "sentences")
+        vectors = model.encode(pairs.sentences, normalize_embeddings=True, show_progress_bar=False)
+        return pairs.dot(vectors)
 
     return Function(cosines, name)
 
 
+def _means_paraphrase(label: str) -> bool:
+    # LABEL_1 is only the library's default name, and says nothing.
+    return as_label(label) == 1 and not re.fullmatch(r"LABEL_\d+", label)
+
+
 def paraphrase_class(labels: dict[int, str], chosen: str | None, name: str) -> int:
     if chosen is not None:
-        found = [i for i, label in labels.items() if label.lower() == chosen.lower()]
-        found = found or [i for i in labels if str(i) == chosen]
+        classes = [index for index, label in labels.items() if label.lower() == chosen.lower()]
+        if not classes:
+            classes = [index for index in labels if str(index) == chosen]
     elif len(labels) == 1:
-        found = [0]
-    else:  # LABEL_1 is only the library's default name, and says nothing
-        found = [i for i, label in labels.items() if as_label(label) == 1 and not re.fullmatch(r"LABEL_\d+", label)]
-    if len(found) != 1:
+        classes = [0]
+    else:
+        classes = [index for index, label in labels.items() if _means_paraphrase(label)]
+    if len(classes) != 1:
         raise ParmexError(
             f"It is not clear which class of {name} means paraphrase. Its labels are {', '.join(labels.values())}: "
             "name one with --positive-label."
         )
-    return found[0]
+    return classes[0]
 
 
 class PairClassifier(External):
@@ -100,7 +111,8 @@ class PairClassifier(External):
         from ..runtime import devices, pretrained
 
         super().__init__(device=device)
-        self.source, self.run = name, {"data": None}
+        self.source = name
+        self.run = {"data": None}
         config = pretrained.load(transformers.AutoConfig, name, "MODEL")
         self.positive = paraphrase_class(config.id2label, positive_label, name)
         self.tokenizer = pretrained.load(transformers.AutoTokenizer, name, "MODEL")
@@ -114,6 +126,9 @@ class PairClassifier(External):
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
         from .fine_tuned import logits
 
-        found = logits(self.model, self.tokenizer, sentences1, sentences2)
-        independent = found.shape[1] == 1 or self.model.config.problem_type == "multi_label_classification"
-        return (found.sigmoid() if independent else found.softmax(1))[:, self.positive].numpy().astype(float)
+        scores = logits(self.model, self.tokenizer, sentences1, sentences2)
+        if scores.shape[1] == 1 or self.model.config.problem_type == "multi_label_classification":
+            probabilities = scores.sigmoid()
+        else:
+            probabilities = scores.softmax(1)
+        return probabilities[:, self.positive].numpy().astype(float)

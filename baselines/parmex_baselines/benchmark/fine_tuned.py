@@ -1,7 +1,7 @@
 """What the fine-tuned systems share: a pair classifier that plain transformers can load."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -51,11 +51,16 @@ class TeamTuning(FineTuning):
 def logits(model: Any, tokenizer: Any, sentences1: list[str], sentences2: list[str]) -> torch.Tensor:
     examples = trainer.tokenize(tokenizer, sentences1, sentences2)
     results = torch.empty(len(examples), model.config.num_labels)
+    lengths = [len(example["input_ids"]) for example in examples]
     with torch.no_grad(), devices.fastest_precision(model.device):
-        for batch in batches_by_length([len(example["input_ids"]) for example in examples], model.device):
+        for batch in batches_by_length(lengths, model.device):
             inputs = tokenizer.pad([examples[index] for index in batch], return_tensors="pt").to(model.device)
             results[batch] = model(**inputs).logits.float().cpu()
     return results
+
+
+def _rarer_label_count(pairs: pd.DataFrame) -> int:
+    return min((pairs["label"] == label).sum() for label in (0, 1))
 
 
 class FineTuned(System):
@@ -85,13 +90,16 @@ class FineTuned(System):
     def _train(
         self, pairs: pd.DataFrame, context: Context, stage: str = "main", wrapper: Any = None, **changes: Any
     ) -> None:
-        values = {name: getattr(self.settings, name) for name in ("epochs", "learning_rate", "batch_size", "seed")}
         device = devices.choose_device(self.device)
         validation = None if context.validation is None else as_pairs(context.validation)
         checkpoints = context.checkpoints / stage if context.checkpoints else None
-        schedule = trainer.Schedule(**values | changes)
+        usual = trainer.Schedule(
+            self.settings.epochs, self.settings.learning_rate, self.settings.batch_size, self.settings.seed
+        )
+        schedule = replace(usual, **changes)
         log = trainer.fine_tune(self.model, self.tokenizer, pairs, validation, schedule, device, checkpoints, wrapper)
-        self.run.setdefault("losses", {})[stage] = [round(entry["loss"], 5) for entry in log if "loss" in entry]
+        losses = [round(entry["loss"], 5) for entry in log if "loss" in entry]
+        self.run.setdefault("losses", {})[stage] = losses
         self.run["precision"] = "bf16" if devices.has_native_bf16(device) else "float32"
 
     def _paired(self, pairs: pd.DataFrame) -> pd.DataFrame:
@@ -103,7 +111,8 @@ class FineTuned(System):
             self._note("The pairs were used as given: pairing anew needs their topic and original_line.")
             return pairs
         self._remember(made)
-        paraphrases, negatives = pairs[pairs["label"] == 1], pairs[pairs["label"] == 0]
+        paraphrases = pairs[pairs["label"] == 1]
+        negatives = pairs[pairs["label"] == 0]
         kept = negatives.sample(min(len(negatives), len(paraphrases)), random_state=self.settings.seed)
         self._note(
             f"Paired anew: {len(paraphrases):,} paraphrases, {len(kept):,} of the given negatives and {len(made):,} "
@@ -116,38 +125,46 @@ class FineTuned(System):
         if not share:
             return pairs, None
         known, held_out = features.held_out_lines(pairs, share, self.settings.seed)
-        if min((part["label"] == label).sum() for part in (known, held_out) for label in (0, 1)) < FEWEST_HELD_OUT:
+        if min(_rarer_label_count(known), _rarer_label_count(held_out)) < FEWEST_HELD_OUT:
             self._note("There were too few pairs to hold any out, so nothing was tuned.")
             return pairs, None
         return known, held_out
 
     def _rescale(self, slope: float, shift: float) -> None:
         """Change the log-odds inside the last layer, so that a plain pipeline gives the same answers."""
-        last = [module for module in self.model.modules() if isinstance(module, torch.nn.Linear)][-1]
+        layers = [module for module in self.model.modules() if isinstance(module, torch.nn.Linear)]
+        last = layers[-1]
         if last.bias is None or last.out_features != len(LABEL_NAMES):
             raise ParmexError(f"The threshold of {self.model_name} cannot be moved. Use --set held_out=0.")
         last.weight.data *= slope
         last.bias.data = slope * last.bias.data + last.bias.data.new_tensor([0, shift])
 
     def _log_odds(self, pairs: pd.DataFrame) -> Floats:
-        return logits(self.model, self.tokenizer, *features.sides(pairs)).diff(dim=1).ravel().double().numpy()
+        scores = logits(self.model, self.tokenizer, *features.sides(pairs))
+        return scores.diff(dim=1).ravel().double().numpy()
 
     def _choose_threshold(self, held_out: pd.DataFrame) -> None:
         """By Platt's scaling, which is steadier than the best cut on a few hundred paraphrases."""
-        found, labels = self._log_odds(held_out), held_out["label"].to_numpy()
-        scaling = Logistic.fit(found[:, None], labels)
-        before, after = (core.compute(own >= 0, labels)["f1"] for own in (found, scaling.log_odds(found)))
+        log_odds = self._log_odds(held_out)
+        labels = held_out["label"].to_numpy()
+        scaling = Logistic.fit(log_odds[:, None], labels)
+        before = core.compute(log_odds >= 0, labels)["f1"]
+        after = core.compute(scaling.log_odds(log_odds) >= 0, labels)["f1"]
         if scaling.weights[0] <= 0:
             self._note(f"It learnt nothing that holds on the held-out lines, where its F1 is {before:.4f}.")
             return
-        slope, shift, done = float(scaling.weights[0]), float(scaling.bias), "probabilities were calibrated"
-        cut, best = core.best_threshold(labels.astype(bool), found)
+        slope = float(scaling.weights[0])
+        shift = float(scaling.bias)
+        outcome = "probabilities were calibrated"
+        cut, best = core.best_threshold(labels.astype(bool), log_odds)
         if after < best - CALIBRATION_MAY_COST:  # a weak model's true probabilities may never reach a half
-            shift, after, done = -slope * cut, best, "threshold was set at the best cut"
+            shift = -slope * cut
+            after = best
+            outcome = "threshold was set at the best cut"
         self._rescale(slope, shift)
         self._note(
-            f"Its {done} on {len(held_out):,} pairs of held-out training lines, where F1 went from {before:.4f} to "
-            f"{after:.4f}."
+            f"Its {outcome} on {len(held_out):,} pairs of held-out training lines, where F1 went from {before:.4f} "
+            f"to {after:.4f}."
         )
 
     def _learn(self, pairs: pd.DataFrame, context: Context) -> None:
@@ -164,15 +181,16 @@ class FineTuned(System):
     def _adapt(self, pairs: pd.DataFrame, context: Context, schedule: Mapping[str, Any]) -> None:
         chosen = GENTLE | {"batch_size": self.settings.batch_size} | dict(schedule)
         transformers.set_seed(chosen["seed"])
-        self._train(pairs, context, f"adapted-{len(self.run['losses'])}", **chosen)
+        stage = f"adapted-{len(self.run['losses'])}"
+        self._train(pairs, context, stage, **chosen)
         self._note(
-            "It was fine-tuned further: {epochs:g} epochs at {learning_rate:g}, in batches of {batch_size}.".format(
-                **chosen
-            )
+            f"It was fine-tuned further: {chosen['epochs']:g} epochs at {chosen['learning_rate']:g}, "
+            f"in batches of {chosen['batch_size']}."
         )
 
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
-        return logits(self.model, self.tokenizer, sentences1, sentences2).softmax(1)[:, 1].numpy().astype(np.float64)
+        probabilities = logits(self.model, self.tokenizer, sentences1, sentences2).softmax(1)
+        return probabilities[:, 1].numpy().astype(np.float64)
 
     def _save_more(self, folder: Path) -> None:
         with pretrained.quiet():

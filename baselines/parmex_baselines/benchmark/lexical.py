@@ -26,7 +26,7 @@ class Lexical(System):
         characters = features.tfidf(pairs.sentences, features.character_grams, self.character_idf)
         stems = features.tfidf(pairs.sentences, features.stems, self.stem_idf)
         shorter, longer = pairs.lengths()
-        found = {
+        measures = {
             "character cosine": pairs.dot(characters),
             **features.ranked("character coverage", *pairs.coverage(characters)),
             "stem cosine": pairs.dot(stems),
@@ -38,15 +38,14 @@ class Lexical(System):
             "length ratio": shorter / longer,
             "log length": np.log(shorter * longer),
         }
-        return self._columns("overlap", found)
+        return self._columns("overlap", measures)
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         sentences = features.sentences_of(pairs)
         self.character_idf = features.fit_idf(sentences, features.character_grams)
         self.stem_idf = features.fit_idf(sentences, features.stems)
-        self.classifier = Forest.fit(
-            self._features(*features.sides(pairs)), pairs["label"].to_numpy(), self.settings.seed
-        )
+        rows = self._features(*features.sides(pairs))
+        self.classifier = Forest.fit(rows, pairs["label"].to_numpy(), self.settings.seed)
 
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
         return self.classifier(self._features(sentences1, sentences2))

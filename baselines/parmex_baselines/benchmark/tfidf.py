@@ -22,7 +22,8 @@ class Tfidf(System):
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         self.idf = features.fit_idf(features.sentences_of(pairs), features.character_grams)
-        self.cut = Logistic.at_best_cut(self._cosines(*features.sides(pairs)), pairs["label"].to_numpy())
+        cosines = self._cosines(*features.sides(pairs))
+        self.cut = Logistic.at_best_cut(cosines, pairs["label"].to_numpy())
 
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
         return self.cut(self._cosines(sentences1, sentences2))

@@ -16,50 +16,62 @@ from transformers.models.deberta_v2.modeling_deberta_v2 import build_relative_po
 
 def is_supported(config: Any) -> bool:
     wanted = {"model_type": "deberta-v2", "share_att_key": True, "position_biased_input": False, "type_vocab_size": 0}
-    unwanted = ("conv_kernel_size", "embedding_size", "attention_head_size")
-    return (
-        all(getattr(config, name, None) == value for name, value in wanted.items())
-        and not any(getattr(config, name, None) for name in unwanted)
-        and set(config.pos_att_type or ()) == {"p2c", "c2p"}
-    )
+    for name, value in wanted.items():
+        if getattr(config, name, None) != value:
+            return False
+    for name in ("conv_kernel_size", "embedding_size", "attention_head_size"):
+        if getattr(config, name, None):
+            return False
+    return set(config.pos_att_type or ()) == {"p2c", "c2p"}
+
+
+def _against_positions(vectors: Tensor, positions: Tensor) -> Tensor:
+    """Each token's score with each relative position, by head and text."""
+    scores = vectors.flatten(1, 2) @ positions
+    return scores.unflatten(1, vectors.shape[1:3])
 
 
 class _Layer:
     def __init__(self, layer: Any, positions: Tensor, precision: torch.dtype) -> None:
-        own = layer.attention.self
-        self.heads, self.precision, self.activation = (
-            own.num_attention_heads,
-            precision,
-            layer.intermediate.intermediate_act_fn,
-        )
-        self.scale = (3 * own.attention_head_size) ** -0.5
-        self.position_keys, self.position_queries = (
-            (project(positions) * self.scale).unflatten(1, (self.heads, -1)).permute(1, 2, 0).to(precision)
-            for project in (own.key_proj, own.query_proj)
-        )
-        parts = own.query_proj, own.key_proj, own.value_proj
-        self.weight, self.bias = (
-            torch.cat([getattr(p, name) for p in parts]).to(precision) for name in ("weight", "bias")
-        )
-        self.mix, self.widen, self.narrow = (
-            part.dense.to(precision) for part in (layer.attention.output, layer.intermediate, layer.output)
-        )
-        self.norms = layer.attention.output.LayerNorm, layer.output.LayerNorm
+        attention = layer.attention.self
+        self.heads = attention.num_attention_heads
+        self.precision = precision
+        self.scale = (3 * attention.attention_head_size) ** -0.5
+        self.position_keys = self._by_head(attention.key_proj(positions))
+        self.position_queries = self._by_head(attention.query_proj(positions))
+
+        projections = attention.query_proj, attention.key_proj, attention.value_proj
+        self.weight = torch.cat([projection.weight for projection in projections]).to(precision)
+        self.bias = torch.cat([projection.bias for projection in projections]).to(precision)
+        self.mix = layer.attention.output.dense.to(precision)
+        self.attention_norm = layer.attention.output.LayerNorm
+
+        self.widen = layer.intermediate.dense.to(precision)
+        self.activation = layer.intermediate.intermediate_act_fn
+        self.narrow = layer.output.dense.to(precision)
+        self.output_norm = layer.output.LayerNorm
+
+    def _by_head(self, positions: Tensor) -> Tensor:
+        """Scaled, and laid out by head, width and position."""
+        split = (positions * self.scale).unflatten(1, (self.heads, -1))
+        return split.permute(1, 2, 0).to(self.precision)
 
     def __call__(self, states: Tensor, padding: Tensor, distances: Tensor, span: slice, rows: slice) -> Tensor:
         """The new states of the tokens in `rows`. The sums between layers stay in float32."""
         projected = functional.linear(states.to(self.precision), self.weight, self.bias)
-        queries, keys, values = projected.unflatten(2, (3, self.heads, -1)).permute(2, 3, 0, 1, 4).contiguous()
-        queries, places = queries[:, :, rows], distances[rows].expand(*keys.shape[:2], -1, -1)
+        projected = projected.unflatten(2, (3, self.heads, -1))
+        queries, keys, values = projected.permute(2, 3, 0, 1, 4).contiguous()  # each by head, text, token and width
+        queries = queries[:, :, rows]
 
-        def against(vectors: Tensor, positions: Tensor) -> Tensor:
-            return (vectors.flatten(1, 2) @ positions[:, :, span]).unflatten(1, vectors.shape[1:3])
+        places = distances[rows].expand(*keys.shape[:2], -1, -1)
+        bias = _against_positions(queries, self.position_keys[:, :, span]).gather(3, places) + padding
+        bias += _against_positions(keys, self.position_queries[:, :, span]).gather(3, places.mT).mT
+        attended = functional.scaled_dot_product_attention(queries, keys, values, bias, scale=self.scale)
+        attended = attended.permute(1, 2, 0, 3).flatten(2)
+        states = self.attention_norm(states[:, rows] + self.mix(attended))
 
-        bias = against(queries, self.position_keys).gather(3, places) + padding
-        bias += against(keys, self.position_queries).gather(3, places.mT).mT
-        mixed = functional.scaled_dot_product_attention(queries, keys, values, bias, scale=self.scale)
-        states = self.norms[0](states[:, rows] + self.mix(mixed.permute(1, 2, 0, 3).flatten(2)))
-        return self.norms[1](states + self.narrow(self.activation(self.widen(states.to(self.precision)))))
+        wide = self.activation(self.widen(states.to(self.precision)))
+        return self.output_norm(states + self.narrow(wide))
 
 
 class LeanDeberta:
@@ -67,10 +79,13 @@ class LeanDeberta:
 
     @torch.no_grad()
     def __init__(self, model: Any, precision: torch.dtype) -> None:
-        embeddings, encoder = model.deberta.embeddings, model.deberta.encoder.float()
+        embeddings = model.deberta.embeddings
+        encoder = model.deberta.encoder.float()
+        self.precision = precision
         self.words = embeddings.word_embeddings  # two thirds of the weights, left in the precision that they came in
-        self.norm, self.top = embeddings.LayerNorm.float(), torch.nn.Sequential(model.pooler, model.classifier).float()
-        positions, self.precision = encoder.get_rel_embedding(), precision
+        self.norm = embeddings.LayerNorm.float()
+        self.top = torch.nn.Sequential(model.pooler, model.classifier).float()
+        positions = encoder.get_rel_embedding()
         self.layers = [_Layer(layer, positions, precision) for layer in encoder.layer]
         line = positions.new_empty(model.config.max_position_embeddings, 1)
         relative = build_relative_position(line, line, encoder.position_buckets, encoder.max_relative_positions)[0]
@@ -82,10 +97,13 @@ class LeanDeberta:
 
     def states(self, ids: Tensor, mask: Tensor) -> Iterator[Tensor]:
         """The embeddings, then each layer's. Of the last, only the first token's: the classifier reads no other."""
-        distances = self.distances[: ids.shape[1], : ids.shape[1]]
+        length = ids.shape[1]
+        distances = self.distances[:length, :length]
         span = slice(int(distances.min()), int(distances.max()) + 1)
         padding = torch.where(mask.bool(), 0, -1e4).to(self.precision)[None, :, None]
-        yield (states := self.norm(self.words(ids).float()))
+        states = self.norm(self.words(ids).float())
+        yield states
         for layer in self.layers:
-            rows = slice(1 if layer is self.layers[-1] else None)
-            yield (states := layer(states, padding, distances - span.start, span, rows))
+            rows = slice(1) if layer is self.layers[-1] else slice(None)
+            states = layer(states, padding, distances - span.start, span, rows)
+            yield states

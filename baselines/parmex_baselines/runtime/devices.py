@@ -45,7 +45,9 @@ def leave_process_group_at_exit() -> None:
 def _best_kind() -> str:
     if torch.cuda.is_available():
         return "cuda"
-    return "mps" if torch.backends.mps.is_available() and os.environ.get("WORLD_SIZE", "1") == "1" else "cpu"
+    if torch.backends.mps.is_available() and os.environ.get("WORLD_SIZE", "1") == "1":
+        return "mps"
+    return "cpu"
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -66,8 +68,10 @@ def has_native_bf16(device: torch.device) -> bool:
     """Emulated bf16 is several times slower than float32, so only real instructions count."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    features = torch.cpu.get_capabilities() if device.type == "cpu" else {}
-    return any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
+    if device.type != "cpu":
+        return False
+    features = torch.cpu.get_capabilities()
+    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
 def is_fastest_in_int8() -> bool:
@@ -78,7 +82,9 @@ def is_fastest_in_int8() -> bool:
 
 def fastest_type(device: torch.device) -> torch.dtype:
     """For prediction. A GPU is fast enough in float32, where a verdict does not depend on the batch around it."""
-    return torch.bfloat16 if device.type == "cpu" and has_native_bf16(device) else torch.float32
+    if device.type == "cpu" and has_native_bf16(device):
+        return torch.bfloat16
+    return torch.float32
 
 
 def fastest_precision(device: torch.device) -> torch.autocast:

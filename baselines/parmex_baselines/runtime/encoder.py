@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,6 +16,12 @@ from . import devices, pretrained
 
 TOKENS_IN_A_BATCH = {"cpu": 768, "gpu": 32_768}  # on a CPU, few enough for the activations to stay in its cache
 WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+")
+
+
+class _EncodedWindow(NamedTuple):
+    sentence: int  # its index
+    vectors: Array  # a row for each token
+    spans: Array  # where each token starts and ends, in characters
 
 
 def batches_by_length(lengths: Sequence[int], device: torch.device) -> Iterator[list[int]]:
@@ -33,7 +39,7 @@ def batches_by_length(lengths: Sequence[int], device: torch.device) -> Iterator[
 
 def padded(rows: Sequence[Sequence[int]], padding: int | None) -> tuple[torch.Tensor, torch.Tensor]:
     """Token ids of one length, and the mask of the real ones."""
-    lengths = np.array(list(map(len, rows)))
+    lengths = np.array([len(row) for row in rows])
     mask = np.arange(lengths.max()) < lengths[:, None]
     ids = np.full(mask.shape, padding or 0)
     ids[mask] = np.concatenate(rows)
@@ -42,12 +48,20 @@ def padded(rows: Sequence[Sequence[int]], padding: int | None) -> tuple[torch.Te
 
 def word_spans(sentence: str) -> list[tuple[int, int]]:
     """A sentence without letters or digits counts as one word."""
-    return [match.span() for match in WORD.finditer(sentence)] or [(0, len(sentence))]
+    spans = [match.span() for match in WORD.finditer(sentence)]
+    return spans or [(0, len(sentence))]
 
 
 def words_of(sentence: str) -> list[str]:
     """What is in each of its `word_spans`."""
     return WORD.findall(sentence) or [sentence]
+
+
+def _overlap(words: Array, tokens: Array) -> Array:
+    """Which spans meet: a row for each word, and a column for each token."""
+    starts_before_its_end = tokens[:, 0] < words[:, 1:]
+    ends_after_its_start = tokens[:, 1] > words[:, :1]
+    return starts_before_its_end & ends_after_its_start
 
 
 def _check_depth(name: str, depth: float) -> None:
@@ -82,8 +96,7 @@ class Encoder:
             output = self.model(input_ids=ids.to(self.device), attention_mask=mask.to(self.device))
         return output.last_hidden_state.float().cpu().numpy()
 
-    def _windows(self, sentences: Sequence[str]) -> Iterator[tuple[int, Array, Array]]:
-        """For each window of each sentence: the sentence's index, its tokens' vectors, and their character spans."""
+    def _windows(self, sentences: Sequence[str]) -> Iterator[_EncodedWindow]:
         encoded: Any = self.tokenizer(
             list(sentences),
             truncation=True,
@@ -95,38 +108,44 @@ class Encoder:
         batches = list(batches_by_length([len(ids) for ids in windows], self.device))
 
         def hidden(batch: list[int]) -> Array:
-            return self._hidden(*padded([windows[index] for index in batch], self.tokenizer.pad_token_id))
+            ids, mask = padded([windows[index] for index in batch], self.tokenizer.pad_token_id)
+            return self._hidden(ids, mask)
 
         for states, batch in zip(self.map_batches(hidden, batches), batches):
             for index, vectors in zip(batch, states):
                 spans = np.array(encoded["offset_mapping"][index])
-                yield encoded["overflow_to_sample_mapping"][index], vectors[: len(spans)], spans
+                sentence = encoded["overflow_to_sample_mapping"][index]
+                yield _EncodedWindow(sentence, vectors[: len(spans)], spans)
 
     def sentences(self, sentences: Sequence[str]) -> Array:
         """Unit vectors: the mean of the tokens. Each distinct sentence is encoded once."""
         distinct = {sentence: index for index, sentence in enumerate(dict.fromkeys(sentences))}
         sums = np.zeros((len(distinct), self.width), np.float32)
-        for index, vectors, _ in self._windows(list(distinct)):
-            sums[index] += vectors[:, -self.width :].sum(axis=0)
-        return unit(sums)[[distinct[sentence] for sentence in sentences]]
+        for window in self._windows(list(distinct)):
+            sums[window.sentence] += window.vectors[:, -self.width :].sum(axis=0)
+        rows = [distinct[sentence] for sentence in sentences]
+        return unit(sums)[rows]
 
     def words(self, sentences: Sequence[str]) -> list[Array]:
         """For each sentence, a row for each of its `word_spans`: the mean of the word's subwords."""
-        return self.read(sentences)[0]
+        words, _ = self.read(sentences)
+        return words
 
     def read(self, sentences: Sequence[str]) -> tuple[list[Array], Array]:
         """What `words` and `sentences` give, from one pass."""
         wholes = np.zeros((len(sentences), self.width), np.float32)
         spans = [np.array(word_spans(sentence)) for sentence in sentences]
-        sums = [np.zeros((len(own), self.width), np.float32) for own in spans]
-        counts = [np.zeros((len(own), 1), np.float32) for own in spans]
-        for index, vectors, tokens in self._windows(sentences):
-            wholes[index] += vectors[:, -self.width :].sum(axis=0)
-            overlap = (tokens[:, 0] < spans[index][:, 1:]) & (tokens[:, 1] > spans[index][:, :1])
+        sums = [np.zeros((len(bounds), self.width), np.float32) for bounds in spans]
+        counts = [np.zeros((len(bounds), 1), np.float32) for bounds in spans]
+        for window in self._windows(sentences):
+            index = window.sentence
+            wholes[index] += window.vectors[:, -self.width :].sum(axis=0)
+            overlap = _overlap(spans[index], window.spans)
             touched = np.flatnonzero(overlap.any(axis=1))  # few of a long text's words are in one window
-            sums[index][touched] += overlap[touched].astype(np.float32) @ vectors[:, : self.width]
+            sums[index][touched] += overlap[touched].astype(np.float32) @ window.vectors[:, : self.width]
             counts[index] += overlap.sum(axis=1, keepdims=True)
-        return [total / count.clip(1) for total, count in zip(sums, counts)], unit(wholes)
+        words = [total / count.clip(1) for total, count in zip(sums, counts)]
+        return words, unit(wholes)
 
 
 class TwoDepthEncoder(Encoder):
@@ -140,4 +159,5 @@ class TwoDepthEncoder(Encoder):
     def _hidden(self, ids: torch.Tensor, mask: torch.Tensor) -> Array:
         with torch.inference_mode(), devices.fastest_precision(self.device):
             output = self.model(ids.to(self.device), mask.to(self.device), output_hidden_states=True)
-        return torch.cat([output.hidden_states[self.word_layer], output.last_hidden_state], 2).float().cpu().numpy()
+        both_depths = torch.cat([output.hidden_states[self.word_layer], output.last_hidden_state], 2)
+        return both_depths.float().cpu().numpy()

@@ -16,11 +16,22 @@ from .encoder import batches_by_length, padded
 
 FLAG = "--set inference_model=ID"
 VERDICTS = ("entailment", "neutral", "contradiction")
+SPECIAL, PREMISE, HYPOTHESIS = range(3)  # the side that a token is on; padding counts as special
 
 
 class Inferences(NamedTuple):
     logits: Array  # a row for each premise and hypothesis, a column for each of VERDICTS
     states: Array  # how the hypothesis's mean vector differs from the premise's in the late layers, and the first token
+
+
+def _token_sides(sequence_ids: list[int | None]) -> list[int]:
+    return [SPECIAL if sequence is None else PREMISE + sequence for sequence in sequence_ids]
+
+
+def _mean_weights(sides: torch.Tensor, side: int) -> torch.Tensor:
+    """Their product with a layer's states is the mean of that side's tokens."""
+    is_on_side = sides == side
+    return is_on_side / is_on_side.sum(2, keepdim=True).clamp(1)
 
 
 class InferenceModel:
@@ -31,7 +42,8 @@ class InferenceModel:
         labels = {str(label).lower(): int(place) for place, label in config.id2label.items()}
         if set(labels) != set(VERDICTS) or config.num_hidden_layers < 2:
             raise ParmexError(f"{name} is not an inference model, whose labels are {', '.join(VERDICTS)}. See {FLAG}.")
-        self.order, self.width = [labels[verdict] for verdict in VERDICTS], 3 * config.hidden_size
+        self.order = [labels[verdict] for verdict in VERDICTS]
+        self.width = 3 * config.hidden_size
         self.tokenizer = pretrained.load(transformers.AutoTokenizer, name, FLAG, **options)
         is_lean = deberta.is_supported(config)
         options["dtype"] = "auto" if is_lean else torch.float32
@@ -46,38 +58,57 @@ class InferenceModel:
             values, mask = padded([encoded[name][row] for row in batch], padding)
             return values.to(self.device), mask.to(self.device)
 
-        inputs = dict(zip(("input_ids", "attention_mask"), column("input_ids", self.tokenizer.pad_token_id)))
+        ids, mask = column("input_ids", self.tokenizer.pad_token_id)
+        inputs = {"input_ids": ids, "attention_mask": mask}
         if "token_type_ids" in encoded:
-            inputs["token_type_ids"] = column("token_type_ids")[0]
-        sides = column("sides")[0][:, None]
-        premise, hypothesis = ((own := sides == side) / own.sum(2, keepdim=True).clamp(1) for side in (1, 2))
+            inputs["token_type_ids"], _ = column("token_type_ids")
+        sides, _ = column("sides", SPECIAL)
+        premise = _mean_weights(sides[:, None], PREMISE)
+        hypothesis = _mean_weights(sides[:, None], HYPOTHESIS)
         with torch.inference_mode():
             output = self.model(**inputs, output_hidden_states=True)
-        late = output.hidden_states[-3:-1]
-        states = torch.cat([*((hypothesis - premise) @ layer for layer in late), late[-1][:, :1]], 1).flatten(1)
-        return Inferences(output.logits[:, self.order].cpu().numpy(), states.cpu().numpy())
+        late_layers = output.hidden_states[-3:-1]
+        shifts = [(hypothesis - premise) @ layer for layer in late_layers]
+        first_token = late_layers[-1][:, :1]
+        states = torch.cat([*shifts, first_token], 1).flatten(1)
+        logits = output.logits[:, self.order]
+        return Inferences(logits.cpu().numpy(), states.cpu().numpy())
 
     def __call__(self, premises: Sequence[str], hypotheses: Sequence[str]) -> Inferences:
         encoded = self.tokenizer(list(premises), list(hypotheses), truncation=True, max_length=self.limit)
         pretrained.warn_of_cuts(encoded["input_ids"], self.limit, "pairs")
-        rows = range(len(premises))
-        encoded["sides"] = [[0 if side is None else side + 1 for side in encoded.sequence_ids(row)] for row in rows]
-        found = Inferences(np.empty((len(rows), 3), np.float32), np.empty((len(rows), self.width), np.float32))
-        with tqdm(desc="Inferring", total=len(rows), leave=False, unit=" passes", disable=None, delay=2) as bar:
-            for batch in batches_by_length(list(map(len, encoded["input_ids"])), self.device):
-                found.logits[batch], found.states[batch] = self._batch(encoded, batch)
+        count = len(premises)
+        encoded["sides"] = [_token_sides(encoded.sequence_ids(row)) for row in range(count)]
+        lengths = [len(ids) for ids in encoded["input_ids"]]
+        logits = np.empty((count, len(VERDICTS)), np.float32)
+        states = np.empty((count, self.width), np.float32)
+        with tqdm(desc="Inferring", total=count, leave=False, unit=" passes", disable=None, delay=2) as bar:
+            for batch in batches_by_length(lengths, self.device):
+                logits[batch], states[batch] = self._batch(encoded, batch)
                 bar.update(len(batch))
-        return found
+        return Inferences(logits, states)
 
 
 class Remembered:
     """An inference model that reads each premise and hypothesis once. It keeps 9 KB for each."""
 
     def __init__(self, model: Callable[[Sequence[str], Sequence[str]], Inferences]) -> None:
-        self.model, self.known = model, dict[tuple[str, str], tuple[Array, Array]]()
+        self.model = model
+        self.known: dict[tuple[str, str], Inferences] = {}
+
+    def _infer(self, pairs: list[tuple[str, str]]) -> None:
+        premises = [premise for premise, _ in pairs]
+        hypotheses = [hypothesis for _, hypothesis in pairs]
+        inferences = self.model(premises, hypotheses)
+        for pair, logits, states in zip(pairs, inferences.logits, inferences.states):
+            self.known[pair] = Inferences(logits, states)
 
     def __call__(self, premises: Sequence[str], hypotheses: Sequence[str]) -> Inferences:
         pairs = list(zip(premises, hypotheses))
-        if new := [pair for pair in dict.fromkeys(pairs) if pair not in self.known]:
-            self.known.update(zip(new, zip(*self.model(*zip(*new)))))
-        return Inferences(*map(np.array, zip(*map(self.known.__getitem__, pairs))))
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in self.known]
+        if new:
+            self._infer(new)
+        known = [self.known[pair] for pair in pairs]
+        logits = np.array([inference.logits for inference in known])
+        states = np.array([inference.states for inference in known])
+        return Inferences(logits, states)

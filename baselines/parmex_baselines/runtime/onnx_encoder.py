@@ -54,7 +54,8 @@ class OnnxEncoder(Encoder):
     def inputs(self, ids: torch.Tensor, mask: torch.Tensor) -> dict[str, Array]:
         with torch.inference_mode():
             states = self.model.embeddings(input_ids=ids).numpy()
-        return {"states": states, "mask": (mask.numpy()[:, None, None] - 1).astype(np.float32) * 1e4}
+        mask_to_add = (mask.numpy()[:, None, None] - 1).astype(np.float32) * 1e4
+        return {"states": states, "mask": mask_to_add}
 
     def _hidden(self, ids: torch.Tensor, mask: torch.Tensor) -> Array:
         return self.session.run(None, self.inputs(ids, mask))[0]

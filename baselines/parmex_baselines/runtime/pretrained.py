@@ -30,13 +30,18 @@ __all__ = [
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
 
 
+def _hidden_bar(factory: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    options = kwargs | {"disable": True}
+    return factory(*args, **options)
+
+
 @contextmanager
 def quiet() -> Iterator[None]:
     """Hide the library's bars and its report on new classifier weights, and restore the user's settings after."""
     log = transformers.utils.logging
     verbosity = log.get_verbosity()
     log.set_verbosity_error()
-    hook = log.set_tqdm_hook(lambda factory, args, kwargs: factory(*args, **kwargs | {"disable": True}))
+    hook = log.set_tqdm_hook(_hidden_bar)
     try:
         yield
     finally:
@@ -75,6 +80,12 @@ def announce(name: str, revision: str | None, megabytes: int | None) -> None:
         logging.getLogger("parmex").warning(f"{name}{size} will be downloaded from the Hugging Face Hub, once.")
 
 
+def _hash_of_weights(folder: Path) -> str:
+    weights = sorted(folder.glob("*.safetensors")) or sorted(folder.glob("*.bin"))
+    hashes = "".join(files.sha256(path) for path in weights)
+    return "sha256:" + hashlib.sha256(hashes.encode()).hexdigest()
+
+
 def pinned(name: str, revisions: dict[str, str], flag: str = "--model") -> str | None:
     """The Hub commit to load: the one in `revisions` or else the newest, which is then recorded there.
 
@@ -83,10 +94,10 @@ def pinned(name: str, revisions: dict[str, str], flag: str = "--model") -> str |
     if not Path(name).is_dir():
         if name not in revisions:
             with loading(name, flag):
-                revisions[name] = Path(huggingface_hub.hf_hub_download(name, "config.json")).parent.name
+                config = Path(huggingface_hub.hf_hub_download(name, "config.json"))
+                revisions[name] = config.parent.name
         return revisions[name]
-    weights = sorted(Path(name).glob("*.safetensors")) or sorted(Path(name).glob("*.bin"))
-    digest = "sha256:" + hashlib.sha256("".join(map(files.sha256, weights)).encode()).hexdigest()
+    digest = _hash_of_weights(Path(name))
     if revisions.setdefault(name, digest) != digest:
         raise ParmexError(f"The weights in {name} are not those that the system was trained with. Train it again.")
     return None
@@ -96,9 +107,16 @@ def normalising_tokenizer(name: str, revision: str | None = None) -> Any:
     """The model's tokenizer with our normalisation built in, so that a plain pipeline applies it too."""
     original = load(transformers.AutoTokenizer, name, revision=revision)
     backend = original.backend_tokenizer
-    ours = [normalizers.Replace(Regex(INVISIBLE), ""), normalizers.NFKC(), normalizers.Lowercase()]
-    spaces = [normalizers.Replace(Regex(r"\s+"), " "), normalizers.Strip()]
-    backend.normalizer = normalizers.Sequence(ours + spaces + ([backend.normalizer] if backend.normalizer else []))
+    steps = [
+        normalizers.Replace(Regex(INVISIBLE), ""),
+        normalizers.NFKC(),
+        normalizers.Lowercase(),
+        normalizers.Replace(Regex(r"\s+"), " "),
+        normalizers.Strip(),
+    ]
+    if backend.normalizer:
+        steps.append(backend.normalizer)
+    backend.normalizer = normalizers.Sequence(steps)
     # A model's own tokenizer class would rebuild the normaliser on loading, and lose ours.
     return transformers.PreTrainedTokenizerFast(
         tokenizer_object=backend,
@@ -116,12 +134,15 @@ def save_tokenizer(tokenizer: Any, folder: Path) -> None:
 
 
 def warn_of_cuts(token_ids: list[list[int]], limit: int, what: str) -> None:
-    if cut := sum(len(ids) >= limit for ids in token_ids):
+    cut = sum(len(ids) >= limit for ids in token_ids)
+    if cut:
         logging.getLogger("parmex").warning(f"{cut:,} {what} reach the model's {limit} tokens, and are cut there.")
 
 
 def max_tokens(model: Any, tokenizer: Any) -> int:
     positions = getattr(model.config, "max_position_embeddings", None) or 512
-    # RoBERTa's family counts positions from after the padding index.
-    offset = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", None)
-    return int(min(tokenizer.model_max_length, positions - (0 if offset is None else offset + 1)))
+    embeddings = getattr(model.base_model, "embeddings", None)
+    padding_index = getattr(embeddings, "padding_idx", None)
+    if padding_index is not None:  # RoBERTa's family counts positions from after it
+        positions -= padding_index + 1
+    return int(min(tokenizer.model_max_length, positions))

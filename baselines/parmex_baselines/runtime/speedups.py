@@ -17,7 +17,10 @@ class LengthGroupedOrder(torch.utils.data.Sampler[int]):
     """Shuffled batches of similar length. They depend on seed and epoch alone, so a resumed or shared run agrees."""
 
     def __init__(self, lengths: Sequence[int], batch_size: int, seed: int, epoch: Callable[[], int]) -> None:
-        self.lengths, self.batch_size, self.seed, self.current_epoch = np.array(lengths), batch_size, seed, epoch
+        self.lengths = np.array(lengths)
+        self.batch_size = batch_size
+        self.seed = seed
+        self.current_epoch = epoch
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -25,10 +28,14 @@ class LengthGroupedOrder(torch.utils.data.Sampler[int]):
     def __iter__(self) -> Iterator[int]:
         random = np.random.default_rng([self.seed, self.current_epoch()])
         order = random.permutation(len(self))
-        whole = len(self) - len(self) % self.batch_size
-        pools = np.arange(whole) // (self.batch_size * BATCHES_SORTED_TOGETHER)
-        batches = order[np.lexsort((self.lengths[order[:whole]], pools))].reshape(-1, self.batch_size)
-        return iter(random.permutation(batches).ravel().tolist() + order[whole:].tolist())
+        in_whole_batches = len(self) - len(self) % self.batch_size
+        batched = order[:in_whole_batches]
+        left_over = order[in_whole_batches:]
+        pools = np.arange(in_whole_batches) // (self.batch_size * BATCHES_SORTED_TOGETHER)
+        by_pool_then_length = np.lexsort((self.lengths[batched], pools))
+        batches = batched[by_pool_then_length].reshape(-1, self.batch_size)
+        shuffled = random.permutation(batches).ravel()
+        return iter(shuffled.tolist() + left_over.tolist())
 
 
 class _UsedRows(nn.Module):
@@ -62,6 +69,10 @@ def only_used_embeddings(model: Any, token_ids: Iterable[int]) -> Iterator[None]
         model.set_input_embeddings(full.to(used.weight.device))
 
 
+def _first_tokens(_module: nn.Module, inputs: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
+    return tuple(states[:, :1] for states in inputs)
+
+
 @contextmanager
 def only_first_token_at_the_top(model: Any) -> Iterator[None]:
     """After the last attention, carry on with the one token that the classifier reads."""
@@ -69,5 +80,5 @@ def only_first_token_at_the_top(model: Any) -> Iterator[None]:
         yield
         return
     after_attention = model.base_model.encoder.layer[-1].attention.output
-    with after_attention.register_forward_pre_hook(lambda _, inputs: tuple(states[:, :1] for states in inputs)):
+    with after_attention.register_forward_pre_hook(_first_tokens):
         yield

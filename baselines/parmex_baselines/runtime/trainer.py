@@ -36,7 +36,11 @@ class Schedule:
 def tokenize(tokenizer: Any, sentences1: list[str], sentences2: list[str]) -> list[dict[str, Any]]:
     encoded = tokenizer(sentences1, sentences2, truncation=True)
     pretrained.warn_of_cuts(encoded["input_ids"], tokenizer.model_max_length, "pairs")
-    return [dict(zip(encoded, values)) for values in zip(*encoded.values())]
+    examples: list[dict[str, Any]] = [{} for _ in encoded["input_ids"]]
+    for name, column in encoded.items():
+        for example, values in zip(examples, column):
+            example[name] = values
+    return examples
 
 
 def _examples(tokenizer: Any, pairs: pd.DataFrame) -> list[dict[str, Any]]:
@@ -49,7 +53,10 @@ class _Trainer(transformers.Trainer):
         # The Trainer's own grouping flag also reorders evaluation, which would misalign topics and levels.
         lengths = [len(example["input_ids"]) for example in self.train_dataset]
         size = self.args.train_batch_size * self.args.world_size
-        return speedups.LengthGroupedOrder(lengths, size, self.args.seed, lambda: int(self.state.epoch or 0))
+        return speedups.LengthGroupedOrder(lengths, size, self.args.seed, self._current_epoch)
+
+    def _current_epoch(self) -> int:
+        return int(self.state.epoch or 0)
 
 
 class _Progress(transformers.ProgressCallback):
@@ -62,13 +69,16 @@ class _Progress(transformers.ProgressCallback):
 
 def last_whole_checkpoint(folder: Path) -> str | None:
     """A run may be killed while it saves. The state file is written last, so it marks a whole checkpoint."""
-    steps = {}
+    by_step = {}
     for state in folder.glob("checkpoint-*/trainer_state.json"):
         try:
-            steps[json.loads(state.read_bytes())["global_step"]] = str(state.parent)
+            step = json.loads(state.read_bytes())["global_step"]
         except ValueError:
             continue
-    return steps[max(steps)] if steps else None
+        by_step[step] = str(state.parent)
+    if not by_step:
+        return None
+    return by_step[max(by_step)]
 
 
 def _confine(arguments: Any, device: torch.device) -> None:
@@ -77,7 +87,8 @@ def _confine(arguments: Any, device: torch.device) -> None:
         if device.type == "cuda" and device != arguments.device:
             raise ParmexError("Each of several processes takes its own GPU. Choose them with CUDA_VISIBLE_DEVICES.")
         return
-    arguments._setup_devices = arguments.distributed_state.device = device
+    arguments._setup_devices = device
+    arguments.distributed_state.device = device
     arguments._n_gpu = min(arguments.n_gpu, 1)
     if device.type == "cuda":
         torch.cuda.set_device(device)
@@ -106,9 +117,9 @@ def _arguments(schedule: Schedule, device: torch.device, folder: Path, save: boo
     )
     _confine(arguments, device)
     # The batch size is that of the whole job, so that more processes change the speed and not the result.
-    arguments.per_device_train_batch_size, rest = divmod(schedule.batch_size, arguments.world_size)
-    if rest:
+    if schedule.batch_size % arguments.world_size:
         raise ParmexError(f"--batch-size must be a multiple of the number of processes, {arguments.world_size}.")
+    arguments.per_device_train_batch_size = schedule.batch_size // arguments.world_size
     return arguments
 
 
@@ -137,7 +148,7 @@ def fine_tune(
             model.set_attn_implementation("eager")
         trainer = _Trainer(
             model=wrapper or model,
-            args=_arguments(schedule, device, folder, checkpoints is not None, bool(validation_examples)),
+            args=_arguments(schedule, device, folder, save=checkpoints is not None, evaluate=bool(validation_examples)),
             train_dataset=train_examples,
             eval_dataset=validation_examples or None,
             data_collator=transformers.DataCollatorWithPadding(tokenizer),
@@ -146,7 +157,8 @@ def fine_tune(
         trainer.remove_callback(transformers.PrinterCallback)
         trainer.remove_callback(transformers.ProgressCallback)
         trainer.add_callback(_Progress)
-        if checkpoint := last_whole_checkpoint(folder):
+        checkpoint = last_whole_checkpoint(folder)
+        if checkpoint:
             logger.info(f"Resuming from {checkpoint}")
         trainer.train(resume_from_checkpoint=checkpoint)
         trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False)

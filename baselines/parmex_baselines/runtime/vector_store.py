@@ -32,7 +32,8 @@ def _lasting(name: str) -> Iterator[IO[bytes]]:
             for old in folder.glob("*.vectors"):
                 if old.stat().st_mtime < time.time() - KEPT_FOR:
                     old.unlink()
-            (path := folder / f"{name}.vectors").touch(0o600)
+            path = folder / f"{name}.vectors"
+            path.touch(0o600)
             file: IO[bytes] = stack.enter_context(path.open("r+b"))
         except OSError:  # a shared cache may be read-only
             yield stack.enter_context(tempfile.TemporaryFile())
@@ -59,11 +60,14 @@ def stored_vectors(
 
     `matrices` gives them from an index on. With a `name`, those that an earlier job stored are not asked for.
     """
-    ends = (np.cumsum([0, *heights]) * width * np.dtype(precision).itemsize).tolist()
+    row_bytes = width * np.dtype(precision).itemsize
+    offsets = (np.cumsum([0, *heights]) * row_bytes).tolist()
     with _lasting(name) if name else tempfile.TemporaryFile() as file:
-        if done := int(np.searchsorted(ends, file.seek(0, os.SEEK_END), "right")) - 1:
+        stored_bytes = file.seek(0, os.SEEK_END)
+        done = int(np.searchsorted(offsets, stored_bytes, "right")) - 1
+        if done:
             logger.info(f"Resuming: {done:,} of {len(heights):,} texts are already encoded")
-        file.seek(ends[done])
+        file.seek(offsets[done])
         for matrix in matrices(done):
             file.write(matrix.astype(precision).tobytes())
         file.flush()
@@ -71,9 +75,9 @@ def stored_vectors(
         def read(index: int) -> Array:
             values = np.empty((heights[index], width), precision)
             if sys.platform == "linux":  # forked workers share the file's position
-                os.preadv(file.fileno(), [values.data], ends[index])
+                os.preadv(file.fileno(), [values.data], offsets[index])
             else:
-                file.seek(ends[index])
+                file.seek(offsets[index])
                 file.readinto(values)
             return torch.from_numpy(values).float().numpy()  # several times as fast as NumPy's cast
 

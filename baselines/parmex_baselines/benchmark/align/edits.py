@@ -7,8 +7,9 @@ for a and c changes the meaning, `^` is the place for a negation, and swapping t
 import csv
 import random
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import combinations
 from typing import NamedTuple
 
 from parmex_files.text import normalise
@@ -18,6 +19,9 @@ from ...features.alignment import spanish
 __all__ = ["Example", "corpus_examples", "seed_examples"]
 
 SLOT = re.compile(r"\{([^=!}]*)([^}]*)\}")
+CHOICE = re.compile(r"([=!])([^=!]+)")
+SYNONYM = re.compile(r"=([^=!]+)")
+ENDS_IN_A_NEGATABLE_COPULA = re.compile(r"\^(es|son|está|\{(está|resultó)[^}]*\}) $")
 FILLERS = (
     "en realidad,",
     "por cierto,",
@@ -29,6 +33,8 @@ FILLERS = (
 )
 VERB = re.compile(r"se|es|son|fue|era|está|están|ha|han|hay|tienen?|pueden?|suelen?|debe|\w{3,}(ó|aron|ieron|aban?)")
 CLITICS = {"se", "le", "les", "lo", "me", "nos", "no"}
+BEFORE_A_NOUN = spanish.ARTICLES | {"de", "del", "al", "en", "con"}
+NOT_NEGATED = {"sólo", "solo", "obstante,"}  # by a "no" before them
 NUMBERS = ("dos", "tres", "cinco", "ocho", "veinte", "4", "12", "60", "1950")
 CLOSE_REWRITE = 0.5  # the share of words kept in order
 SOURCES = 450  # training paraphrases to edit, which bounds the time on a large corpus
@@ -42,6 +48,18 @@ class Example(NamedTuple):
     source: str
 
 
+class _SeedEdit(NamedTuple):
+    marked: str
+    same: bool
+    kind: str
+
+
+class _WordEdit(NamedTuple):
+    words: list[str]
+    same: bool
+    kind: str
+
+
 def _tidy(marked: str) -> str:
     text = re.sub(r"[\[\]^]", "", SLOT.sub(r"\1", marked))
     return normalise(text).replace(" a el ", " al ").replace(" de el ", " del ")
@@ -51,39 +69,91 @@ def _negated(marked: str, negator: str) -> str:
     return re.sub(r"(\b(?i:se|le|me|nos) )?\^", rf"{negator} \1", marked)
 
 
-def _seed_edits(marked: str, rng: random.Random) -> Iterator[tuple[str, bool, str]]:
+def _first_synonym(slot: re.Match[str]) -> str:
+    synonym = SYNONYM.search(slot[2])
+    return synonym[1] if synonym else slot[1]
+
+
+def _slot_edits(marked: str, slot: re.Match[str]) -> Iterator[_SeedEdit]:
+    before = marked[: slot.start()]
+    after = marked[slot.end() :]
+    for sign, substitute in CHOICE.findall(slot[2]):
+        edited = before + substitute + after
+        if sign == "=":
+            yield _SeedEdit(edited, True, "synonym")
+            continue
+        yield _SeedEdit(edited, False, "replacement")
+        is_opposite = spanish.key(substitute) in spanish.opposites(spanish.key(slot[1]))
+        if is_opposite and ENDS_IN_A_NEGATABLE_COPULA.search(before):
+            yield _SeedEdit(_negated(edited, "no"), True, "negated opposite")
+
+
+def _seed_edits(marked: str, rng: random.Random) -> Iterator[_SeedEdit]:
     for slot in SLOT.finditer(marked):
-        for sign, other in re.findall(r"([=!])([^=!]+)", slot[2]):
-            edited = marked[: slot.start()] + other + marked[slot.end() :]
-            yield edited, sign == "=", "synonym" if sign == "=" else "replacement"
-            is_opposite = spanish.key(other) in spanish.opposites(spanish.key(slot[1]))
-            if (
-                sign == "!"
-                and is_opposite
-                and re.search(r"\^(es|son|está|\{(está|resultó)[^}]*\}) $", marked[: slot.start()])
-            ):
-                yield _negated(edited, "no"), True, "negated opposite"
-    yield SLOT.sub(lambda slot: (re.findall(r"=([^=!]+)", slot[2]) or [slot[1]])[0], marked), True, "synonym"
+        yield from _slot_edits(marked, slot)
+    yield _SeedEdit(SLOT.sub(_first_synonym, marked), True, "synonym")
     if "^" in marked:
-        yield _negated(marked, rng.choice(["no", "no", "no", "nunca", "ya no"])), False, "negation"
+        negator = rng.choice(["no", "no", "no", "nunca", "ya no"])
+        yield _SeedEdit(_negated(marked, negator), False, "negation")
     if "[" in marked:
-        yield re.sub(r"(\[.*?\])(.*)(\[.*?\])", r"\3\2\1", marked), False, "swap"
-    yield f"{rng.choice(FILLERS)} {marked}", True, "filler"
-    yield spanish.unaccented(marked).rstrip("."), True, "spelling"
+        swapped = re.sub(r"(\[.*?\])(.*)(\[.*?\])", r"\3\2\1", marked)
+        yield _SeedEdit(swapped, False, "swap")
+    yield _SeedEdit(f"{rng.choice(FILLERS)} {marked}", True, "filler")
+    yield _SeedEdit(spanish.unaccented(marked).rstrip("."), True, "spelling")
 
 
 def seed_examples(rng: random.Random) -> Iterator[Example]:
     with (spanish.DATA / "seeds.tsv").open(encoding="utf-8", newline="") as file:
         seeds = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
     for seed in seeds:
-        base, rewrite, reordered = (_tidy(seed[column] or "") for column in ("sentence", "rewrite", "reordered"))
-        partners = {"": base, " in a rewrite": rewrite} | ({" reordered": reordered} if reordered else {})
+        base = _tidy(seed["sentence"] or "")
+        rewrite = _tidy(seed["rewrite"] or "")
+        reordered = _tidy(seed["reordered"] or "")
+        partners = {"": base, " in a rewrite": rewrite}
+        if reordered:
+            partners[" reordered"] = reordered
         for where, partner in partners.items():
             yield Example(base, partner, True, f"nothing{where}", base)
-        for edited, same, kind in _seed_edits(seed["sentence"], rng):
+        for edit in _seed_edits(seed["sentence"], rng):
             for where, partner in partners.items():
-                if not where or kind in ("swap", "negation") or rng.random() < 0.5:
-                    yield Example(_tidy(edited), partner, same, kind + where, base)
+                if not where or edit.kind in ("swap", "negation") or rng.random() < 0.5:
+                    yield Example(_tidy(edit.marked), partner, edit.same, edit.kind + where, base)
+
+
+def _opposites_by_word() -> dict[str, list[str]]:
+    opposites = {}
+    for groups in spanish.contrasts():
+        for group in groups:
+            contrasting: list[str] = []
+            for rival in groups:
+                if rival is not group:
+                    contrasting += rival[:2]
+            for word in group:
+                opposites[word] = contrasting
+    return opposites
+
+
+def _noun_places(words: list[str]) -> list[int]:
+    places = []
+    for place in range(1, len(words)):
+        word = words[place]
+        if words[place - 1] in BEFORE_A_NOUN and len(word) > 3 and word not in spanish.FUNCTION_WORDS:
+            places.append(place)
+    return places
+
+
+def _negating_places(words: list[str]) -> list[int]:
+    """That of the first "no", unless it begins an idiom."""
+    if "no" not in words:
+        return []
+    place = words.index("no")
+    if place + 1 < len(words) and words[place + 1] in NOT_NEGATED:
+        return []
+    return [place]
+
+
+def _replaced(words: list[str], place: int, new: str) -> list[str]:
+    return [*words[:place], new, *words[place + 1 :]]
 
 
 class _Editor:
@@ -91,93 +161,92 @@ class _Editor:
 
     def __init__(self, rng: random.Random) -> None:
         self.rng = rng
-        self.opposites = {
-            word: [other for others in groups if others is not group for other in others[:2]]
-            for groups in spanish.contrasts()
-            for group in groups
-            for word in group
-        }
-
-    @staticmethod
-    def _nouns(words: list[str]) -> list[int]:
-        after = spanish.ARTICLES | {"de", "del", "al", "en", "con"}
-        return [
-            i
-            for i, w in enumerate(words)
-            if i and words[i - 1] in after and len(w) > 3 and w not in spanish.FUNCTION_WORDS
-        ]
-
-    def _replace(self, words: list[str], places: list[int], new: Callable[[int], str]) -> list[str]:
-        if not places:
-            return []
-        i = self.rng.choice(places)
-        return [*words[:i], new(i), *words[i + 1 :]]
+        self.opposites = _opposites_by_word()
 
     def negation(self, words: list[str]) -> list[str]:
-        if "no" in words and words[words.index("no") :][1:2] not in (["sólo"], ["solo"], ["obstante,"]):
-            return self._replace(words, [words.index("no")], lambda _: "")
-        verbs = [i for i, word in enumerate(words) if VERB.fullmatch(word) and words[i - 1] not in CLITICS]
-        return self._replace(words, verbs, lambda i: f"no {words[i]}")
+        negators = _negating_places(words)
+        if negators:
+            place = self.rng.choice(negators)  # even a choice of one is a draw, on which a seed's examples depend
+            return _replaced(words, place, "")
+        verbs = [place for place, word in enumerate(words) if VERB.fullmatch(word) and words[place - 1] not in CLITICS]
+        if not verbs:
+            return []
+        place = self.rng.choice(verbs)
+        return _replaced(words, place, f"no {words[place]}")
 
     def number(self, words: list[str]) -> list[str]:
-        return self._replace(
-            words, [i for i, w in enumerate(words) if spanish.is_number(w)], lambda _: self.rng.choice(NUMBERS)
-        )
+        places = [place for place, word in enumerate(words) if spanish.is_number(word)]
+        if not places:
+            return []
+        place = self.rng.choice(places)
+        return _replaced(words, place, self.rng.choice(NUMBERS))
 
     def opposite(self, words: list[str]) -> list[str]:
-        places = [i for i, word in enumerate(words) if word in self.opposites]
-        return self._replace(words, places, lambda i: self.rng.choice(self.opposites[words[i]]))
+        places = [place for place, word in enumerate(words) if word in self.opposites]
+        if not places:
+            return []
+        place = self.rng.choice(places)
+        opposite = self.rng.choice(self.opposites[words[place]])
+        return _replaced(words, place, opposite)
 
     def swap(self, words: list[str]) -> list[str]:
-        nouns = self._nouns(words)
-        options = [
-            (i, j)
-            for i in nouns
-            for j in nouns
-            if i + 1 < j < i + 12 and not spanish.CONJUNCTIONS.intersection(words[i:j])
-        ]
+        options = []
+        for left, right in combinations(_noun_places(words), 2):
+            if 1 < right - left < 12 and spanish.CONJUNCTIONS.isdisjoint(words[left:right]):
+                options.append((left, right))
         return self._exchanged(words, options)
 
     def conjuncts(self, words: list[str]) -> list[str]:
-        places = [i for i in range(1, len(words) - 1) if words[i] in spanish.CONJUNCTIONS]
-        return self._exchanged(words, [(i - 1, i + 1) for i in places if words[i + 1] not in spanish.FUNCTION_WORDS])
+        options = []
+        for place in range(1, len(words) - 1):
+            if words[place] in spanish.CONJUNCTIONS and words[place + 1] not in spanish.FUNCTION_WORDS:
+                options.append((place - 1, place + 1))
+        return self._exchanged(words, options)
 
     def _exchanged(self, words: list[str], options: list[tuple[int, int]]) -> list[str]:
         if not options:
             return []
-        i, j = self.rng.choice(options)
-        return [*words[:i], words[j], *words[i + 1 : j], words[i], *words[j + 1 :]]
+        left, right = self.rng.choice(options)
+        exchanged = words.copy()
+        exchanged[left], exchanged[right] = words[right], words[left]
+        return exchanged
 
     def clause(self, words: list[str]) -> list[str]:
-        commas = [i + 1 for i, word in enumerate(words[:-1]) if word.endswith(",")]
-        cut = self.rng.choice([commas[0], commas[-1]]) if commas else 0
-        return [*words[cut:], *words[:cut]] if cut else []
+        cuts = [place + 1 for place, word in enumerate(words[:-1]) if word.endswith(",")]
+        if not cuts:
+            return []
+        cut = self.rng.choice([cuts[0], cuts[-1]])
+        return words[cut:] + words[:cut]
 
     def borrowed(self, words: list[str], paraphrase: list[str]) -> list[str]:
         """One of the short rewordings that a paraphrase made between two stretches that it kept."""
-        steps = SequenceMatcher(None, words, paraphrase, autojunk=False).get_opcodes()[1:-1]
-        short = [step[1:] for step in steps if step[0] == "replace" and max(step[2] - step[1], step[4] - step[3]) <= 2]
-        if not short:
+        steps = SequenceMatcher(None, words, paraphrase, autojunk=False).get_opcodes()
+        rewordings = []
+        for action, start, end, source_start, source_end in steps[1:-1]:
+            if action == "replace" and max(end - start, source_end - source_start) <= 2:
+                rewordings.append(words[:start] + paraphrase[source_start:source_end] + words[end:])
+        if not rewordings:
             return []
-        start, end, source_start, source_end = self.rng.choice(short)
-        return [*words[:start], *paraphrase[source_start:source_end], *words[end:]]
+        return self.rng.choice(rewordings)
 
 
 def corpus_examples(paraphrases: Sequence[tuple[str, str]], rng: random.Random) -> Iterator[Example]:
     editor = _Editor(rng)
+    changes = [editor.negation, editor.number, editor.opposite, editor.swap, editor.swap]
     for first, second in rng.sample(list(paraphrases), min(SOURCES, len(paraphrases))):
         words = second.split()
-        changes = [editor.negation, editor.number, editor.opposite, editor.swap, editor.swap]
-        edited = [(edit(words), False, edit.__name__) for edit in rng.sample(changes, 3)]
-        edited += [(edit(words), True, edit.__name__) for edit in [rng.choice([editor.conjuncts, editor.clause])]]
-        edited.append((editor.borrowed(words, first.split()), True, "synonym"))
-        light = " ".join(edited[-1][0])
-        for new, same, kind in edited:
-            text = normalise(" ".join(new))
+        edits = [_WordEdit(change(words), False, change.__name__) for change in rng.sample(changes, 3)]
+        reorder = rng.choice([editor.conjuncts, editor.clause])
+        edits.append(_WordEdit(reorder(words), True, reorder.__name__))
+        reworded = editor.borrowed(words, first.split())
+        edits.append(_WordEdit(reworded, True, "synonym"))
+        with_synonym = " ".join(reworded)
+        for edit in edits:
+            text = normalise(" ".join(edit.words))
             if not text or text == second:
                 continue
-            yield Example(text, second, same, kind, first)
-            if light and text != light:
-                yield Example(text, light, same, f"{kind} and a synonym", first)
-            if kind == "swap" and SequenceMatcher(None, words, first.split()).ratio() > CLOSE_REWRITE:
-                yield Example(text, first, same, "swap in a close copy", first)
+            yield Example(text, second, edit.same, edit.kind, first)
+            if with_synonym and text != with_synonym:
+                yield Example(text, with_synonym, edit.same, f"{edit.kind} and a synonym", first)
+            if edit.kind == "swap" and SequenceMatcher(None, words, first.split()).ratio() > CLOSE_REWRITE:
+                yield Example(text, first, edit.same, "swap in a close copy", first)

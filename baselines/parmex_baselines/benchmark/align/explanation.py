@@ -12,14 +12,24 @@ def reasons(match: Match, refuses: Callable[[dict[str, float]], bool], swapped: 
 
     A kind is taken away by giving its signs the values that they have for a sentence beside itself.
     """
-    seen, absent = signs.signs(match), signs.by_kind(Match(match.first, match.first))
+    seen = signs.signs(match)
+    absent = signs.by_kind(Match(match.first, match.first))
 
     def refused_without(*kinds: str) -> bool:
-        return refuses(seen | {name: value for kind in kinds for name, value in absent[kind].items()})
+        values = dict(seen)
+        for kind in kinds:
+            values.update(absent[kind])
+        return refuses(values)
 
     def drove(kind: str) -> bool:
-        alone = refused_without(*(other for other in absent if other != kind)) and not refused_without(*absent)
-        return alone or not refused_without(kind)
+        other_kinds = [name for name in absent if name != kind]
+        refuses_alone = refused_without(*other_kinds) and not refused_without(*absent)
+        return refuses_alone or not refused_without(kind)
 
-    found = (text for kind, texts in evidence.wording(match, seen, swapped).items() if drove(kind) for text in texts)
-    return tuple(dict.fromkeys(found)) or (NO_SINGLE_REASON,)
+    phrases: list[str] = []
+    for kind, texts in evidence.wording(match, seen, swapped).items():
+        if drove(kind):
+            phrases += texts
+    if not phrases:
+        return (NO_SINGLE_REASON,)
+    return tuple(dict.fromkeys(phrases))

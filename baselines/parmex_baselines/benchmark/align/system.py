@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,8 @@ from ...word_vectors import MatchingSystem, whitening_sample
 from . import edits, explanation
 
 WORTH_A_VETO = 0.01  # below this probability the verdict is settled
-VETO_MEMBERS, VETO_WIDTH = 5, 48
+VETO_MEMBERS = 5
+VETO_WIDTH = 48
 # Chosen on grouped cross-validation of train: benchmarks/detectors.py.
 PARAPHRASE_WEIGHT = 1.5
 REAL_PARAPHRASE_WEIGHT = 12.0
@@ -32,8 +34,32 @@ class AlignSettings(Settings):
     depth: float = 0.75
 
 
+class _AlignFactors(NamedTuple):
+    """The two probabilities whose product is the verdict."""
+
+    same_content: float
+    meaning_kept: float
+
+
 def _example_weight(example: edits.Example) -> float:
-    return 1.0 if example.same else next(weight for word, weight in CHANGE_WEIGHTS.items() if word in example.kind)
+    if example.same:
+        return 1.0
+    return next(weight for word, weight in CHANGE_WEIGHTS.items() if word in example.kind)
+
+
+def _fit_veto(
+    examples: list[edits.Example], example_signs: Array, paraphrase_signs: Array, rng: random.Random
+) -> Perceptron:
+    rows = np.concatenate([example_signs, paraphrase_signs])
+    same = [example.same for example in examples]
+    same += [True] * len(paraphrase_signs)
+    weights = [_example_weight(example) for example in examples]
+    weights += [REAL_PARAPHRASE_WEIGHT] * len(paraphrase_signs)
+    members = []
+    for _ in range(VETO_MEMBERS):
+        seed = rng.getrandbits(32)
+        members.append(Perceptron.fit(rows, np.array(same), VETO_WIDTH, seed, np.array(weights)))
+    return Perceptron.averaged(members)
 
 
 class Align(MatchingSystem):
@@ -68,38 +94,47 @@ class Align(MatchingSystem):
         return self._columns("veto", signs.signs(match))
 
     def _measure(self, matches: Iterable[Match]) -> tuple[Array, Array]:
-        similarities, found = zip(*((self._similarities(match), self._signs(match)) for match in matches))
-        return np.concatenate(similarities), np.concatenate(found)
+        similarities = []
+        sign_rows = []
+        for match in matches:
+            similarities.append(self._similarities(match))
+            sign_rows.append(self._signs(match))
+        return np.concatenate(similarities), np.concatenate(sign_rows)
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
-        rng, labels = random.Random(self.settings.seed), pairs["label"].to_numpy(bool)
-        sentences, real = features.sentences_of(pairs), list(zip(*features.sides(pairs)))
+        rng = random.Random(self.settings.seed)
+        labels = pairs["label"].to_numpy(bool)
+        sentences = features.sentences_of(pairs)
         sample = whitening_sample(sentences, rng)
-        examples = [*edits.seed_examples(rng), *edits.corpus_examples([p for p, y in zip(real, labels) if y], rng)]
+
+        sentences1, sentences2 = features.sides(pairs)
+        real = list(zip(sentences1, sentences2))
+        paraphrases = [pair for pair, is_paraphrase in zip(real, labels) if is_paraphrase]
+        examples = [*edits.seed_examples(rng), *edits.corpus_examples(paraphrases, rng)]
         made = [(example.first, example.second) for example in examples]
 
         with self._learning(sentences, sample, real + made) as encoded:
-            (similarities, real_signs), (_, made_signs) = (
-                self._measure(encoded.matches(real)),
-                self._measure(encoded.matches(made)),
-            )
+            similarities, real_signs = self._measure(encoded.matches(real))
+            _, made_signs = self._measure(encoded.matches(made))
 
-        known = np.concatenate([made_signs, real_signs[labels]])
-        same = np.array([example.same for example in examples] + [True] * labels.sum())
-        weights = np.array([*map(_example_weight, examples)] + [REAL_PARAPHRASE_WEIGHT] * labels.sum())
-        seeds = [rng.getrandbits(32) for _ in range(VETO_MEMBERS)]
-        self.veto = Perceptron.averaged([Perceptron.fit(known, same, VETO_WIDTH, seed, weights) for seed in seeds])
+        self.veto = _fit_veto(examples, made_signs, real_signs[labels], rng)
         # A negative that the veto refuses anyway need not pull the threshold up.
-        self.content = Logistic.fit(similarities, labels, np.where(labels, PARAPHRASE_WEIGHT, self.veto(real_signs)))
+        weights = np.where(labels, PARAPHRASE_WEIGHT, self.veto(real_signs))
+        self.content = Logistic.fit(similarities, labels, weights)
 
-    def _factors(self, match: Match) -> tuple[float, float]:
+    def _factors(self, match: Match) -> _AlignFactors:
         content = float(self.content(self._similarities(match))[0])
         if content < WORTH_A_VETO or match.first.words == match.second.words:
-            return content, 1.0
-        return content, float(self.veto(self._signs(match))[0])
+            return _AlignFactors(content, 1.0)
+        kept = float(self.veto(self._signs(match))[0])
+        return _AlignFactors(content, kept)
 
     def _probabilities(self, matches: Iterable[Match]) -> Floats:
-        return np.array([content * kept for content, kept in map(self._factors, matches)])
+        probabilities = []
+        for match in matches:
+            factors = self._factors(match)
+            probabilities.append(factors.same_content * factors.meaning_kept)
+        return np.array(probabilities)
 
     def _compare(self, sentence1: str, sentence2: str, threshold: float) -> Comparison:
         first, second = self._read([sentence1, sentence2])
@@ -107,9 +142,12 @@ class Align(MatchingSystem):
         content, kept = self._factors(match)
         unvetoed, probability = self._corrected(np.array([content, content * kept])).tolist()
 
-        def refuses(found: dict[str, float]) -> bool:
-            return bool(self._corrected(content * self.veto(self._columns("veto", found)))[0] < threshold)
+        def refuses(sign_values: dict[str, float]) -> bool:
+            would_keep = self.veto(self._columns("veto", sign_values))
+            return bool(self._corrected(content * would_keep)[0] < threshold)
 
-        vetoed = unvetoed >= threshold > probability
-        reasons = explanation.reasons(match, refuses, swapped=match.first is not first) if vetoed else ()
-        return Comparison(probability, *evidence.unmatched(Match(first, second)), reasons)
+        reasons: tuple[str, ...] = ()
+        if unvetoed >= threshold > probability:
+            reasons = explanation.reasons(match, refuses, swapped=match.first is not first)
+        unmatched1, unmatched2 = evidence.unmatched(Match(first, second))
+        return Comparison(probability, unmatched1, unmatched2, reasons)

@@ -58,14 +58,16 @@ class Abu(System):
         }
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
-        found, labels = self._features(*features.sides(pairs)), pairs["label"].to_numpy()
-        known = self._columns("similarities", found)
-        kept = ~features.dissimilar_positives(labels, found["sentence cosine"], self.settings.drop_positives)
-        self.pca = Projection.pca(known[kept], min(self.settings.components, *known[kept].shape))
+        measures = self._features(*features.sides(pairs))
+        labels = pairs["label"].to_numpy()
+        kept = ~features.dissimilar_positives(labels, measures["sentence cosine"], self.settings.drop_positives)
+        rows = self._columns("similarities", measures)[kept]
+        self.pca = Projection.pca(rows, min(self.settings.components, *rows.shape))
         if self.settings.classifier == "linear":
-            self.classifier = Logistic.least_squares(self.pca(known[kept]), labels[kept])
+            self.classifier = Logistic.least_squares(self.pca(rows), labels[kept])
         else:
-            self.classifier = Perceptron.fit(self.pca(known[kept]), labels[kept], 32, self.settings.seed)
+            self.classifier = Perceptron.fit(self.pca(rows), labels[kept], 32, self.settings.seed)
 
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
-        return self.classifier(self.pca(self._columns("similarities", self._features(sentences1, sentences2))))
+        rows = self._columns("similarities", self._features(sentences1, sentences2))
+        return self.classifier(self.pca(rows))

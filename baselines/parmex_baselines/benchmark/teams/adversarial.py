@@ -1,6 +1,6 @@
 """GAN-BERT's generator and discriminator (Croce, Castellucci and Basili, 2020) around a pair classifier."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import nn
@@ -9,6 +9,12 @@ from torch.nn import functional
 from parmex_metrics import ParmexError
 
 UNLABELLED = -100
+
+
+class AdversarialLosses(NamedTuple):
+    discriminator: torch.Tensor
+    generator: torch.Tensor
+    logits: torch.Tensor
 
 
 def _head(model: Any) -> tuple[nn.Linear, nn.Linear]:
@@ -35,26 +41,35 @@ class Adversarial(nn.Module):
         """Features, and the log-probabilities of NP, P and fake."""
 
         def apply(layer: nn.Linear, inputs: torch.Tensor) -> torch.Tensor:
-            return functional.linear(inputs, layer.weight.detach(), layer.bias.detach()) if frozen else layer(inputs)
+            if frozen:
+                return functional.linear(inputs, layer.weight.detach(), layer.bias.detach())
+            return layer(inputs)
 
         hidden, output = _head(self.model)
-        found = functional.dropout(torch.tanh(apply(hidden, states)), p=0.1, training=self.training)
-        return found, torch.cat([apply(output, found), apply(self.fake_class, found)], dim=1).float().log_softmax(1)
+        features = torch.tanh(apply(hidden, states))
+        features = functional.dropout(features, p=0.1, training=self.training)
+        logits = torch.cat([apply(output, features), apply(self.fake_class, features)], dim=1)
+        return features, logits.float().log_softmax(1)
 
-    def losses(self, real: torch.Tensor, labels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    def losses(self, real: torch.Tensor, labels: torch.Tensor) -> AdversarialLosses:
         """The discriminator's and the generator's, each reaching only its own weights; and the logits of `real`."""
         rate = torch.rand(len(real), 1, device=real.device)
-        fake = self.generator(rate * (2 * torch.rand_like(real) - 1))
+        noise = rate * (2 * torch.rand_like(real) - 1)
+        fake = self.generator(noise)
+
         real_features, of_real = self.discriminate(real)
         _, of_fake = self.discriminate(fake.detach())
         supervised = functional.cross_entropy(of_real[:, :2], labels, ignore_index=UNLABELLED, reduction="sum")
         supervised = supervised / (labels != UNLABELLED).sum().clamp(min=1)
         discriminator = supervised - of_real[:, :2].logsumexp(1).mean() - of_fake[:, 2].mean()
+
         fake_features, fooled = self.discriminate(fake, frozen=True)
         feature_matching = (real_features.detach().mean(0) - fake_features.mean(0)).square().mean()
-        return discriminator, feature_matching - fooled[:, :2].logsumexp(1).mean(), of_real[:, :2]
+        generator = feature_matching - fooled[:, :2].logsumexp(1).mean()
+        return AdversarialLosses(discriminator, generator, of_real[:, :2])
 
     def forward(self, labels: torch.Tensor, **inputs: torch.Tensor) -> dict[str, torch.Tensor]:
         inputs.pop("num_items_in_batch", None)
-        discriminator, generator, logits = self.losses(self.model.base_model(**inputs).last_hidden_state[:, 0], labels)
-        return {"loss": discriminator + generator, "logits": logits}
+        first_tokens = self.model.base_model(**inputs).last_hidden_state[:, 0]
+        losses = self.losses(first_tokens, labels)
+        return {"loss": losses.discriminator + losses.generator, "logits": losses.logits}

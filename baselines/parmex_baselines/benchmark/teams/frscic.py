@@ -46,14 +46,19 @@ class Frscic(System):
     def encoder(self) -> Encoder:
         return Encoder(self.settings.model, self._revisions, self.device)
 
+    def _translator(self, setting: str, name: str, into: str) -> Translator:
+        flag = f"--set {setting}=NAME, or do without translation with --set augment=0"
+        return Translator(name, self._revisions, into, self.device, flag)
+
     def _augmented(self, pairs: pd.DataFrame) -> pd.DataFrame:
         if not self.settings.augment:
             return pairs
-        flag = "--set {}translator=NAME, or do without translation with --set augment=0"
-        there = Translator(self.settings.translator, self._revisions, "English", self.device, flag.format(""))
-        back = Translator(self.settings.back_translator, self._revisions, "Spanish", self.device, flag.format("back_"))
+        to_english = self._translator("translator", self.settings.translator, "English")
+        to_spanish = self._translator("back_translator", self.settings.back_translator, "Spanish")
         copies = pairs.sample(min(self.settings.augment, len(pairs)), random_state=self.settings.seed)
-        return pd.concat([pairs, copies.assign(sentence2=back(there(copies["sentence2"].tolist())))])
+        english = to_english(copies["sentence2"].tolist())
+        copies = copies.assign(sentence2=to_spanish(english))
+        return pd.concat([pairs, copies])
 
     def _features(self, sentences1: list[str], sentences2: list[str], fitting: bool = False) -> Array:
         pairs = features.Pairs(sentences1, sentences2)
@@ -63,7 +68,7 @@ class Frscic(System):
             self.syntax_idf = features.fit_idf(parsed, linguistics.syntactic_grams)
         words = features.tfidf(pairs.sentences, features.word_grams, self.word_idf)
         syntax = features.tfidf(parsed, linguistics.syntactic_grams, self.syntax_idf)
-        found = {
+        similarities = {
             "sentence cosine": pairs.dot(self.encoder.sentences(pairs.sentences)),
             "spacy cosine": pairs.dot(linguistics.vectors(parsed)),
             "word cosine": pairs.dot(words),
@@ -71,15 +76,17 @@ class Frscic(System):
             "word jaccard": pairs.jaccard(words),
             "syntax jaccard": pairs.jaccard(syntax),
         }
-        return self._columns("similarities", found)
+        return self._columns("similarities", similarities)
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         pairs = self._augmented(pairs)
-        known, labels = self._features(*features.sides(pairs), fitting=True), pairs["label"].to_numpy()
-        self.logistic = Logistic.fit(known, labels)
-        self.forest = Forest.fit(known, labels, self.settings.seed)
-        self.perceptron = Perceptron.fit(known, labels, 32, self.settings.seed)
+        rows = self._features(*features.sides(pairs), fitting=True)
+        labels = pairs["label"].to_numpy()
+        self.logistic = Logistic.fit(rows, labels)
+        self.forest = Forest.fit(rows, labels, self.settings.seed)
+        self.perceptron = Perceptron.fit(rows, labels, 32, self.settings.seed)
 
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
-        known = self._features(sentences1, sentences2)
-        return np.mean([voter(known) for voter in (self.logistic, self.forest, self.perceptron)], axis=0)
+        rows = self._features(sentences1, sentences2)
+        votes = [self.logistic(rows), self.forest(rows), self.perceptron(rows)]
+        return np.mean(votes, axis=0)

@@ -38,18 +38,30 @@ class GanBert(FineTuned):
     )
     Settings = GanBertSettings
 
-    def unlabelled_pairs(self, pairs: pd.DataFrame, context: Context) -> pd.DataFrame:
+    def _unlabelled_texts(self, pairs: pd.DataFrame, context: Context) -> list[list[str]]:
+        """Lists of lines. The two sentences of a pair are drawn from the same list."""
         if self.settings.unlabelled:
-            texts = [read_lines(Path(self.settings.unlabelled).read_bytes(), self.settings.unlabelled)]
-        elif context.config in CONFIGS and "gastronomy" in CONFIGS[context.config].sources:
-            documents = catalog.load("documents", "train").to_pandas().query("kind in ('creative', 'non_paraphrase')")
-            texts = ["\n".join(of_topic).splitlines() for _, of_topic in documents.groupby("topic")["text"]]
-        else:
-            texts = [features.sentences_of(pairs)]
-        texts = [[normalise(line) for line in lines if identity(line) not in context.held_out] for lines in texts]
-        texts = [lines for lines in texts if len(lines) > 1]
-        rng, wanted = random.Random(self.settings.seed), round(self.settings.unlabelled_share * len(pairs))
-        drawn = [rng.sample(rng.choice(texts), 2) for _ in range(wanted if texts else 0)]
+            content = Path(self.settings.unlabelled).read_bytes()
+            return [read_lines(content, self.settings.unlabelled)]
+        if context.config in CONFIGS and "gastronomy" in CONFIGS[context.config].sources:
+            documents = catalog.load("documents", "train").to_pandas()
+            documents = documents.query("kind in ('creative', 'non_paraphrase')")
+            return ["\n".join(of_topic).splitlines() for _, of_topic in documents.groupby("topic")["text"]]
+        return [features.sentences_of(pairs)]
+
+    def unlabelled_pairs(self, pairs: pd.DataFrame, context: Context) -> pd.DataFrame:
+        texts = []
+        for lines in self._unlabelled_texts(pairs, context):
+            allowed = [normalise(line) for line in lines if identity(line) not in context.held_out]
+            if len(allowed) > 1:
+                texts.append(allowed)
+        rng = random.Random(self.settings.seed)
+        wanted = round(self.settings.unlabelled_share * len(pairs))
+        drawn = []
+        if texts:
+            for _ in range(wanted):
+                lines = rng.choice(texts)
+                drawn.append(rng.sample(lines, 2))
         return pd.DataFrame(drawn, columns=["sentence1", "sentence2"]).assign(label=UNLABELLED)
 
     def _learn(self, pairs: pd.DataFrame, context: Context) -> None:

@@ -41,13 +41,18 @@ class Tage(FineTuned):
 
     def _noisy(self, clean: pd.DataFrame, context: Context) -> pd.DataFrame:
         if self.settings.noisy:
-            pairs, origin = read_pairs(self.settings.noisy), "the file of noisy pairs"
+            pairs = read_pairs(self.settings.noisy)
+            origin = "the file of noisy pairs"
         elif context.config in SAME_TEST_AS_THE_FIRST_RELEASE:
-            pairs, origin = catalog.load_pairs("first_release", "train"), "the first release"
+            pairs = catalog.load_pairs("first_release", "train")
+            origin = "the first release"
         else:
             return clean
-        barred = context.held_out.difference(map(identity, features.sentences_of(clean)))
-        pairs = pairs[~pairs[["sentence1", "sentence2"]].map(identity).isin(barred).any(axis=1)]
+        in_clean = {identity(sentence) for sentence in features.sentences_of(clean)}
+        barred = context.held_out.difference(in_clean)
+        identities = pairs[["sentence1", "sentence2"]].map(identity)
+        is_barred = identities.isin(barred).any(axis=1)
+        pairs = pairs[~is_barred]
         self._note(f"It learnt from {len(pairs):,} pairs of {origin}.")
         self._remember(pairs)
         return as_pairs(pairs)
@@ -56,14 +61,17 @@ class Tage(FineTuned):
         known, held_out = self._set_aside(pairs, SHARE_FOR_THE_RATE)
         if held_out is None:
             return LEARNING_RATES[0]
-        known, scores = self._paired(known), {}
+        known = self._paired(known)
+        labels = held_out["label"].to_numpy(bool)
+        scores = {}
         for rate in LEARNING_RATES:
             self._start()
             self._train(known, replace(context, validation=None), f"rate-{rate}", learning_rate=rate)
-            scores[rate] = core.best_threshold(held_out["label"].to_numpy(bool), self._log_odds(held_out))[1]
+            _, f1 = core.best_threshold(labels, self._log_odds(held_out))
+            scores[rate] = f1
         tried = ", ".join(f"{score:.4f} at {rate}" for rate, score in scores.items())
         self._note(f"F1 on held-out lines of the noisy pairs: {tried}. The best rate was used.")
-        return max(scores, key=scores.__getitem__)
+        return max(scores, key=lambda rate: scores[rate])
 
     def _learn(self, pairs: pd.DataFrame, context: Context) -> None:
         noisy = self._noisy(pairs, context)

@@ -26,9 +26,12 @@ class TuParSettings(Settings):
 
 def _word_matches(pairs: features.Pairs, words: list[Array]) -> Array:
     """A row for each side: the mean of each word's best cosine in the other sentence."""
-    vectors = [unit(own) for own in words]
-    cosines = (vectors[a] @ vectors[b].T for a, b in zip(pairs.first, pairs.second))
-    return np.array([(own.max(axis=1).mean(), own.max(axis=0).mean()) for own in cosines]).T
+    vectors = [unit(matrix) for matrix in words]
+    means = []
+    for first, second in zip(pairs.first, pairs.second):
+        cosines = vectors[first] @ vectors[second].T
+        means.append((cosines.max(axis=1).mean(), cosines.max(axis=0).mean()))
+    return np.array(means).T
 
 
 class TuPar(System):
@@ -62,29 +65,32 @@ class TuPar(System):
             joined = {"first embedding": embeddings[pairs.first], "second embedding": embeddings[pairs.second]}
             return self._columns("embeddings", joined)
         words = self.encoder.words(texts)
+        means = [matrix.mean(axis=0) for matrix in words]
         # Without its sentence's mean, a word's vector says what that word adds.
-        centred = [own - own.mean(axis=0) for own in words]
-        found = {
-            "sentence cosine": pairs.dot(unit(np.array([own.mean(axis=0) for own in words]))),
+        centred = [matrix - mean for matrix, mean in zip(words, means)]
+        shorter, longer = pairs.lengths()
+        similarities = {
+            "sentence cosine": pairs.dot(unit(np.array(means))),
             **features.ranked("word match", *_word_matches(pairs, words)),
             **features.ranked("centred word match", *_word_matches(pairs, centred)),
             "character cosine": pairs.dot(features.tfidf(pairs.sentences, features.character_grams, self.idf)),
-            "length ratio": np.divide(*pairs.lengths()),
+            "length ratio": shorter / longer,
         }
-        return self._columns("similarities", found)
+        return self._columns("similarities", similarities)
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
         self.idf = features.fit_idf(features.sentences_of(pairs), features.character_grams)
-        blocks = (pairs[start : start + 2 * PAIRS_AT_ONCE] for start in range(0, len(pairs), 2 * PAIRS_AT_ONCE))
-        known = np.concatenate([self._features(*features.sides(block)) for block in blocks])
-        labels, seed = pairs["label"].to_numpy(), self.settings.seed
+        block_size = 2 * PAIRS_AT_ONCE
+        blocks = (pairs[start : start + block_size] for start in range(0, len(pairs), block_size))
+        rows = np.concatenate([self._features(*features.sides(block)) for block in blocks])
+        labels = pairs["label"].to_numpy()
         match self.settings.classifier:
             case "forest":
-                self.classifier = Forest.fit(known, labels, seed)
+                self.classifier = Forest.fit(rows, labels, self.settings.seed)
             case "logistic":
-                self.classifier = Logistic.fit(known, labels)
+                self.classifier = Logistic.fit(rows, labels)
             case _:
-                self.classifier = Perceptron.fit(known, labels, 128, seed)
+                self.classifier = Perceptron.fit(rows, labels, 128, self.settings.seed)
 
     def _score(self, sentences1: list[str], sentences2: list[str]) -> Floats:
         return self.classifier(self._features(sentences1, sentences2))

@@ -42,24 +42,30 @@ class Uc3m(FineTuned):
 
     @property
     def model_name(self) -> str | None:
-        return {"bert": self.settings.model, "spacy": self.settings.spacy}.get(self.settings.method)
+        if self.settings.method == "bert":
+            return self.settings.model
+        if self.settings.method == "spacy":
+            return self.settings.spacy
+        return None
 
     def _cosines(self, sentences1: list[str], sentences2: list[str]) -> Floats:
         pairs = features.Pairs(sentences1, sentences2)
         if self.settings.method == "tfidf":
-            found = {"word cosine": pairs.dot(features.tfidf(pairs.sentences, words, self.idf))}
+            cosines = {"word cosine": pairs.dot(features.tfidf(pairs.sentences, words, self.idf))}
         else:
             parsed = linguistics.parse(pairs.sentences, self.settings.spacy)
-            found = {"spacy cosine": pairs.dot(linguistics.vectors(parsed))}
-        return self._columns(self.settings.method, found).ravel()
+            cosines = {"spacy cosine": pairs.dot(linguistics.vectors(parsed))}
+        return self._columns(self.settings.method, cosines).ravel()
 
     def _paired(self, pairs: pd.DataFrame) -> pd.DataFrame:
         if self.settings.method == "bert":
             pairs = super()._paired(pairs)
         if self.settings.swap:
-            pairs = pd.concat([pairs, pairs.assign(sentence1=pairs["sentence2"], sentence2=pairs["sentence1"])])
+            swapped = pairs.assign(sentence1=pairs["sentence2"], sentence2=pairs["sentence1"])
+            pairs = pd.concat([pairs, swapped])
         if self.settings.balance:
-            rarer = pairs[pairs["label"] == pairs["label"].value_counts().idxmin()]
+            rarer_label = pairs["label"].value_counts().idxmin()
+            rarer = pairs[pairs["label"] == rarer_label]
             repeats = rarer.sample(len(pairs) - 2 * len(rarer), replace=True, random_state=self.settings.seed)
             pairs = pd.concat([pairs, repeats])
         return pairs
@@ -70,7 +76,8 @@ class Uc3m(FineTuned):
         else:
             pairs = self._paired(pairs)
             self.idf = features.fit_idf(features.sentences_of(pairs), words)
-            self.cut = Logistic.at_best_cut(self._cosines(*features.sides(pairs)), pairs["label"].to_numpy())
+            cosines = self._cosines(*features.sides(pairs))
+            self.cut = Logistic.at_best_cut(cosines, pairs["label"].to_numpy())
 
     def _adapt(self, pairs: pd.DataFrame, context: Context, schedule: Mapping[str, Any]) -> None:
         if self.settings.method == "bert":
