@@ -20,7 +20,7 @@ def text_lines(data: bytes) -> Iterator[Line]:
     lines = numbered_lines(data, "it")
     opening = list(islice(lines, 1_000))
     lengths = [len(text) for _, text in opening]
-    width = np.quantile(lengths or [0], 0.9)
+    width = float(np.quantile(lengths or [0], 0.9))
     is_wrapped = width <= WIDEST_WRAP
     previous_number = 0
     for number, text in chain(opening, lines):

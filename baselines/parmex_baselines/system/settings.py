@@ -1,6 +1,5 @@
 """A system's settings: typed, checked, and given alike in Python, on the command line and in a saved file."""
 
-import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -32,7 +31,7 @@ def _converted(name: str, value: Any, kind: Any) -> Any:
         number = kind(str(value))
     except (KeyError, ValueError):
         raise ParmexError(f"{name} must be {KINDS_IN_WORDS[kind]}, not {value!r}.") from None
-    if not (math.isfinite(number) and 0 <= number < 2**32):
+    if not 0 <= number < 2**32:  # which NaN is not either
         raise ParmexError(f"{name} is out of range: {value}.")
     if number == 0 and name not in MAY_BE_ZERO:
         raise ParmexError(f"{name} must be above 0.")

@@ -63,7 +63,7 @@ def _estimators(arrays: Mapping[str, Array], kind_names: Mapping[str, str]) -> d
     for key, array in arrays.items():
         name, _, field = key.partition(".")
         by_part.setdefault(name, {})[field] = array
-    kinds = {name: Estimator.KINDS[kind_names[name]] for name in {*by_part, *kind_names}}
+    kinds = {name: Estimator.KINDS[kind_names[name]] for name in [*kind_names, *by_part]}
     return {name: kind.from_arrays(by_part[name]) for name, kind in kinds.items()}
 
 

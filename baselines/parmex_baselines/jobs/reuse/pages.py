@@ -44,7 +44,7 @@ class ShownPassage(NamedTuple):
 
 
 class PageRow(NamedTuple):
-    own: list[Shown]
+    sentences: list[Shown]
     passages: list[ShownPassage]
 
 
