@@ -71,7 +71,7 @@ def _functions_first(name):
 
 def python_page():
     yield "# Python reference"
-    yield MADE.format("the docstrings. These names keep working in later releases")
+    yield MADE.format("the docstrings")
     for package_name in PACKAGES:
         package = importlib.import_module(package_name)
         yield f"## `{package_name}`"

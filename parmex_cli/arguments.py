@@ -5,7 +5,7 @@ from importlib.metadata import version
 from typing import Any
 
 SYSTEMS = "a system such as meaning, rewrite, tfidf, lexical, align, beto, tage, tu-par, gan-bert, abu, frscic or uc3m"
-MODEL = "meaning, rewrite, align, a saved system's folder, or a pair classifier or sentence encoder (folder or Hub id)"
+MODEL = "meaning, rewrite, a saved system's folder, or a pair classifier or sentence encoder (folder or Hub id)"
 CONFIG = "a config, a folder that `build` wrote, or a Hub dataset as ORG/NAME[:SUBSET] (default: official)"
 ROLES = "id, sentence1, sentence2, label, probability, topic, level"
 REPORT_FORMATS = ("text", "json", "csv", "markdown", "latex", "latex-table", "html")

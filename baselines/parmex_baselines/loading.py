@@ -116,8 +116,9 @@ def load(
     """Open a model as a system.
 
     Args:
-        model: "meaning", "rewrite" or "align", which ship trained; the folder or Hub id of a saved system, a pair
-            classifier or a sentence encoder; a `System`; or a function from two lists of sentences to scores.
+        model: "meaning" or "rewrite", which ship trained, as the benchmark system "align" does; the folder or Hub id of
+            a saved system, a pair classifier or a sentence encoder; a `System`; or a function from two lists of
+            sentences to scores.
         device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
         positive_label: A pair classifier's class for paraphrases, where its labels do not say.
         config: The corpus on whose training split an encoder's or a function's threshold is fitted.
