@@ -2,7 +2,17 @@
 
 from .decoding import NotTextError, decoded, encoding_of, numbered_lines, read_lines
 from .folders import MAX_DOCUMENT_BYTES, composed_name, document_bytes, is_visible, visible_entries
-from .normalisation import INVISIBLE, MAX_SENTENCE_CHARACTERS, NORMALISATION, identity, is_blank, normalise, tidy, words
+from .normalisation import (
+    INVISIBLE,
+    MAX_SENTENCE_CHARACTERS,
+    NORMALISATION,
+    identity,
+    is_blank,
+    normalise,
+    same_text_key,
+    tidy,
+    words,
+)
 
 __all__ = [
     "INVISIBLE",
@@ -20,6 +30,7 @@ __all__ = [
     "normalise",
     "numbered_lines",
     "read_lines",
+    "same_text_key",
     "tidy",
     "visible_entries",
     "words",

@@ -18,6 +18,18 @@ def normalise(sentence: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", re.sub(INVISIBLE, "", sentence)).lower().split())
 
 
+def _spelt_out(sentence: str) -> str:
+    """So that powers and fractions keep their value: `normalise` alone makes 52 of 5², and 11⁄2 of 1½."""
+    sentence = re.sub("[²³¹⁰⁴-⁹⁺⁻]+", r"^\g<0>", sentence)
+    sentence = re.sub("[¼-¾⅐-⅞]", lambda fraction: " " + unicodedata.normalize("NFKC", fraction[0]), sentence)
+    return sentence.replace("\u2044", "/")
+
+
+def same_text_key(sentence: str) -> str:
+    """Two texts that share it differ only in case, spacing or Unicode form, and need no judge."""
+    return normalise(_spelt_out(sentence))
+
+
 def words(sentence: str) -> list[str]:
     return re.findall(r"\w+", sentence)
 

@@ -11,7 +11,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from parmex_files.documents import read_sentences, sentences_in
-from parmex_files.text import normalise
+from parmex_files.text import same_text_key
 from parmex_metrics import ParmexError
 from parmex_metrics.core import THRESHOLD
 from parmex_metrics.support import files
@@ -99,7 +99,7 @@ def _places(given: list[Texts], prose: bool) -> pd.DataFrame:
         places = _without_shared_files(places, paths)
         if places["side"].nunique() < 2:
             raise ParmexError(f"{given[0]} and {given[1]} hold the same files. Give one of them to look within it.")
-    text_ids, _ = pd.factorize(places["sentence"].map(normalise))
+    text_ids, _ = pd.factorize(places["sentence"].map(same_text_key))
     return places.assign(text=text_ids, place=places.index)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from parmex_files import tables
-from parmex_files.text import normalise
+from parmex_files.text import same_text_key
 from parmex_metrics import ParmexError
 
 from ...estimators import Array
@@ -66,7 +66,7 @@ class Sheet:
         against_texts = against_rows.texts if against_rows else []
         self.texts = [*against_texts, *input_rows.texts]
         self.start = len(against_texts)  # of the input's rows
-        normalised = np.array([normalise(text) or None for text in self.texts], object)
+        normalised = np.array([same_text_key(text) or None for text in self.texts], object)
         self.ids, _ = pd.factorize(normalised)
         ids, first_rows = np.unique(self.ids, return_index=True)
         self.first_rows = first_rows[ids != EMPTY]

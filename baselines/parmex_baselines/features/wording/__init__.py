@@ -1,0 +1,18 @@
+"""A text as `meaning` reads it, with no model: its sentences, its words, and their numbers and codes."""
+
+from .details import Detail, conflicts, unmatched
+from .sentences import statements_of
+from .spelling import letters_of, plain_form, word_spans
+from .wording import Wording, wording_of
+
+__all__ = [
+    "Detail",
+    "Wording",
+    "conflicts",
+    "letters_of",
+    "plain_form",
+    "statements_of",
+    "unmatched",
+    "word_spans",
+    "wording_of",
+]
