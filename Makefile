@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 RECENT := import sys; sys.version_info >= (3, 11) or sys.exit("parmex needs Python 3.11 or later: make PYTHON=python3.12")
+OPEN ?= ../shared/open
+OUTSIDE ?= ../shared/outside
 PAWSX ?= ../shared/pawsx-dev-es.tsv
 SPACY_MODEL := es_core_news_md
 
@@ -33,7 +35,7 @@ align rewrite: .venv/extras
 	$(BIN)/parmex train $@ --out baselines/parmex_baselines/data/$@
 
 meaning: .venv/extras
-	$(BIN)/python benchmarks/ship_meaning.py $(PAWSX)
+	$(BIN)/python benchmarks/ship_meaning.py $(OPEN) --outside $(OUTSIDE) --pawsx $(PAWSX)
 
 # The tables of docs/results.md, from the stored predictions.
 results: .venv/base

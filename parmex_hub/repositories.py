@@ -76,6 +76,6 @@ def write_model(root: Path, folder: Path, repository: Repository) -> None:
         is_ours = not inventory.exists() or path.name in files.read_json(inventory)
         if is_ours and path.suffix in (".json", ".safetensors") and path != inventory:
             shutil.copyfile(path, root / path.name)
-    about = registry.system_class(manifest["system"]).about
+    about = registry.saved_class(manifest).about
     card = model_card(about, manifest, repository.id, f"{repository.owner}/{DATASET}")
     card.save(root / "README.md")

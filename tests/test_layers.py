@@ -36,7 +36,6 @@ SCRIPT = ROOT / "baselines" / "train_beto.py"
 OF_LIBRARIES = {
     *("_replace", "_exit", "_processes"),  # the standard library
     *("_rows", "_writer"),  # openpyxl
-    *("_predictors", "_baseline_prediction"),  # scikit-learn
     *("_reorder_linear_weight", "_linear_pointwise"),  # torch
     *("_setup_devices", "_n_gpu", "_attn_implementation"),  # transformers
 }

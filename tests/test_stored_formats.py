@@ -12,7 +12,7 @@ import parmex_dataset
 from conftest import MINILM, STORED
 from parmex_baselines import features
 from parmex_baselines.benchmark.tfidf import Tfidf
-from parmex_baselines.system import Part, read_manifest, registry
+from parmex_baselines.system import Context, Part, read_manifest, registry
 from parmex_hub import entries
 from parmex_metrics import ParmexError, Report
 
@@ -82,6 +82,20 @@ def test_a_system_of_format_2_keeps_its_answers(name, released_2, frozen_models,
         assert system.answers(*pairs)[:, 1].tolist() == released_2["relation"].tolist()
 
 
+def test_a_meaning_of_format_2_can_be_adapted_and_searched_with(released_2, frozen_models, align, tmp_path):
+    system = parmex_baselines.load(FORMAT_2 / "meaning")
+    system.share_models(frozen_models)
+    pairs = released_2[:20].assign(label=[1, 1, 1, 0] * 5)
+    system.adapt(pairs, Context("own"), {})
+    system.save(tmp_path / "adapted")
+    assert read_manifest(tmp_path / "adapted")["format_version"] == 2
+    assert system.score(*features.sides(pairs)).mean() > released_2["meaning"][:20].mean() + 0.02
+    texts = ["El envío tarda 3 días", "La entrega demora tres días", "El envío tarda 30 días"]
+    assert parmex_baselines.dedupe(texts, model=system, fast=True).table["keep"].tolist() == [True, False, True]
+    with pytest.raises(ParmexError, match="start from create"):
+        system.fit(pairs)
+
+
 def test_the_shipped_rewrite_is_the_stored_one():
     shipped, stored = registry.SHIPPED["rewrite"], FORMAT_2 / "rewrite"
     assert (shipped / "parmex.safetensors").read_bytes() == (stored / "parmex.safetensors").read_bytes()
@@ -148,7 +162,7 @@ def test_the_lexicon_that_stored_systems_were_fitted_with_is_unchanged():
 
 
 def test_so_are_the_units_dates_and_question_words_of_a_stored_meaning():
-    from parmex_baselines.features.alignment import details
+    from parmex_baselines.detectors.stored_meaning import details
 
     tables = {name: value for name, value in vars(details).items() if name.isupper()}
     content = json.dumps(tables, sort_keys=True, default=lambda pattern: pattern.pattern)

@@ -11,7 +11,18 @@ from sklearn import decomposition, ensemble, linear_model, neural_network, prepr
 
 from parmex_metrics.core import Floats, best_threshold
 
-__all__ = ["Array", "BoostedTrees", "Estimator", "Forest", "Idf", "Logistic", "Perceptron", "Projection"]
+__all__ = [
+    "Array",
+    "BoostedTrees",
+    "Counts",
+    "Estimator",
+    "Forest",
+    "Idf",
+    "Logistic",
+    "Perceptron",
+    "Projection",
+    "Weights",
+]
 
 Array = NDArray[Any]
 DEEPEST_TREE = 20
@@ -141,32 +152,6 @@ class Trees(Estimator):
 class BoostedTrees(Trees):
     bias: Array
 
-    @classmethod
-    def fit(cls, features: Array, labels: Array, weights: Array, directions: Sequence[int], seed: int) -> Self:
-        """A feature whose direction is 1 can only raise the probability, and one of -1 can only lower it."""
-        options = {"max_iter": 300, "learning_rate": 0.05, "max_features": 0.3, "l2_regularization": 1.0}
-        model = ensemble.HistGradientBoostingClassifier(
-            max_depth=BOOSTED_DEPTH, monotonic_cst=list(directions), early_stopping=False, random_state=seed, **options
-        )
-        model.fit(features, labels, weights)
-
-        trees = [tree.nodes for (tree,) in model._predictors]  # scikit-learn has no public way to them
-        sizes = [len(tree) for tree in trees]
-        roots = np.cumsum([0, *sizes[:-1]])
-        nodes = np.concatenate(trees)
-        within_tree = np.stack([nodes["left"], nodes["right"]], axis=1)
-        within_table = np.repeat(roots, sizes)[:, None] + within_tree
-        itself = np.arange(len(nodes))[:, None]
-        children = np.where(nodes["is_leaf"][:, None], itself, within_table)
-        return cls(
-            roots=roots,
-            feature=nodes["feature_idx"].astype(np.int16),
-            threshold=nodes["num_threshold"],
-            children=children.astype(np.int32),
-            value=nodes["value"],
-            bias=model._baseline_prediction.ravel(),
-        )
-
     def log_odds(self, features: Array) -> Floats:
         return self.leaves(features, BOOSTED_DEPTH).sum(axis=1) + self.bias
 
@@ -243,3 +228,36 @@ class Idf(Estimator):
             return np.full(len(terms), self.unseen)
         places = np.minimum(self.terms.searchsorted(terms), len(self.terms) - 1)
         return np.where(self.terms[places] == terms, self.weights[places], self.unseen)
+
+
+@dataclass(frozen=True, eq=False)
+class Weights(Estimator):
+    """A small network's, by name. The module that runs it knows their shapes."""
+
+    named: dict[str, Array]
+
+    def arrays(self) -> dict[str, Array]:
+        return self.named
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
+        return cls(dict(arrays))
+
+
+@dataclass(frozen=True, eq=False)
+class Counts(Estimator):
+    """How often each of some 32-bit hashes was seen, up to 255 times."""
+
+    keys: Array
+    counts: Array
+
+    @classmethod
+    def of(cls, counts: Mapping[int, int]) -> Self:
+        keys = sorted(counts)
+        return cls(np.array(keys, np.uint32), np.array([min(counts[key], 255) for key in keys], np.uint8))
+
+    def __call__(self, keys: Array) -> Array:
+        if not len(self.keys):
+            return np.zeros(keys.shape, np.float32)
+        places = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
+        return np.where(self.keys[places] == keys, self.counts[places], 0).astype(np.float32)

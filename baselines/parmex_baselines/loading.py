@@ -54,8 +54,7 @@ def _not_found(model: str, errors: list[Exception]) -> ParmexError:
 
 
 def saved_system(folder: Path, device: str | None = None) -> System:
-    name = read_manifest(folder)["system"]
-    return registry.system_class(name).load(folder, device=device)
+    return registry.saved_class(read_manifest(folder)).load(folder, device=device)
 
 
 def saved_folder(model: files.StrPath, errors: list[Exception] | None = None) -> Path | None:

@@ -24,6 +24,7 @@ from threadpoolctl import threadpool_info
 import parmex_baselines
 from conftest import ROOT, missing
 from parmex_baselines import System, dedupe, mine
+from parmex_baselines.detectors.meaning.reading import LAYERS
 from parmex_baselines.jobs.dedupe import estimate, workflow
 from parmex_baselines.runtime import devices, workers
 from parmex_baselines.system import Index
@@ -180,19 +181,24 @@ def test_a_group_that_refused_many_still_takes_a_repeat():
     assert groups(dedupe(texts, model=Picky()).table) == [1, 1, 2, 3, 4, 5, 6, 1]
 
 
-def test_the_pieces_of_long_texts_are_encoded_once(meaning, monkeypatch):
+@pytest.fixture(scope="module")
+def fast_rewrite(meaning):
+    return parmex_baselines.load("rewrite", fast=True)
+
+
+def test_the_pieces_of_long_texts_are_encoded_once(fast_rewrite, monkeypatch):
     parts = [f"{line.strip('¿?')}, pregunta un cliente de la tienda." for line in FAQ if line]
     texts = [" ".join(parts[shift:] + parts[:shift]) for shift in range(4)]
-    system = parmex_baselines.load(meaning, fast=True)
+    system = fast_rewrite
     expected, read, seen = system.score(texts[:1], texts[1:2])[0], system.encoder.read, []
     monkeypatch.setattr(system.encoder, "read", lambda pieces: seen.extend(pieces) or read(pieces))
     assert groups(dedupe(texts, model=system).table) == [1] * 4 and len(seen) == len(set(seen)) > 4
     assert dedupe(texts[:2], model=system).table["probability"][1] == pytest.approx(expected, abs=0.03)
 
 
-def test_the_pieces_of_a_short_text_beside_a_long_one_are_encoded_together(meaning, monkeypatch):
+def test_the_pieces_of_a_short_text_beside_a_long_one_are_encoded_together(fast_rewrite, monkeypatch):
     parts = [f"{line.strip('¿?')}, pregunta un cliente de la tienda." for line in FAQ if line]
-    texts, system = [" ".join(parts), " ".join(parts[:4]).replace("un cliente", "una clienta")], meaning.fast()
+    texts, system = [" ".join(parts), " ".join(parts[:4]).replace("un cliente", "una clienta")], fast_rewrite
     expected, read, calls = system.score(texts[:1], texts[1:])[0], system.encoder.read, []
     monkeypatch.setattr(system.encoder, "read", lambda pieces: calls.append(len(pieces)) or read(pieces))
     assert dedupe(texts, model=system, threshold=0.01).table["probability"][1] == pytest.approx(expected, abs=0.03)
@@ -201,7 +207,7 @@ def test_the_pieces_of_a_short_text_beside_a_long_one_are_encoded_together(meani
 
 @pytest.mark.skipif(sys.platform != "linux", reason="workers are forked")
 @pytest.mark.parametrize("has_others", [False, True])
-def test_workers_give_the_table_that_one_core_gives(meaning, monkeypatch, has_others):
+def test_workers_give_the_table_that_one_core_gives(fast_rewrite, monkeypatch, has_others):
     ways = ("{}", "Hola, {}", "{} Gracias.", "Una duda: {}")
     texts = [way.format(line.replace("Mérida", city)) for way in ways for line in FAQ for city in ("León", "Puebla")]
     monkeypatch.setattr(workflow, "BULK", 2)
@@ -209,7 +215,7 @@ def test_workers_give_the_table_that_one_core_gives(meaning, monkeypatch, has_ot
     monkeypatch.setattr(os, "fork", lambda: forks.append(1) or fork())
     for count in (1, 3):
         monkeypatch.setattr(workers, "_count", lambda count=count: count)
-        tables.append(dedupe(texts, FAQ if has_others else None, model=meaning, fast=True).table)
+        tables.append(dedupe(texts, FAQ if has_others else None, model=fast_rewrite).table)
         assert len(forks) == (count > 1) * count
     pd.testing.assert_frame_equal(*tables)
     assert not tables[0]["keep"].all() and threadpool_info() == blas
@@ -224,8 +230,10 @@ def test_a_bulk_job_gives_the_same_groups_and_leaves_the_system_as_it_was(meanin
     bulk = meaning.fast().for_bulk()
     assert bulk.encoder.is_exact != (in_integers or devices.has_native_bf16(torch.device("cpu")))
     assert meaning.for_bulk().encoder is meaning.encoder
-    for before, in_bulk, after in zip(exact, bulk._read(FAQ[:2]), meaning._read(FAQ[:2])):
-        assert (before.vectors * in_bulk.vectors).sum(axis=1).min() > 0.99 and (before.vectors == after.vectors).all()
+    for [before], [in_bulk], [after] in zip(exact, bulk._read(FAQ[:2]), meaning._read(FAQ[:2])):
+        assert (before.vectors * in_bulk.vectors).sum(axis=1).min() > 0.99 * LAYERS and (
+            before.vectors == after.vectors
+        ).all()
     assert torch.get_num_threads() == threads
 
 
@@ -349,7 +357,7 @@ def test_datasets_workers_give_the_same_answers(meaning, tmp_path, monkeypatch):
     expected = parmex_baselines.load(meaning, fast=True).score(FAQ[:2], FAQ[3:5])
     exec(manuals_workers(tmp_path)[0], names := {})
     assert list(names["judged"]["probability"]) == pytest.approx(expected, abs=0.02)
-    assert len(pickle.dumps(meaning)) < 2_000_000
+    assert len(pickle.dumps(meaning)) < 6_000_000
 
 
 def test_rays_workers_give_the_same_answers(meaning, tmp_path):

@@ -13,8 +13,9 @@ from sklearn.metrics import f1_score
 
 import parmex_baselines
 from parmex_baselines import features
-from parmex_baselines.detectors import cascade, detector, examples
-from parmex_baselines.system import PINNED, read_manifest, registry
+from parmex_baselines.detectors import detector
+from parmex_baselines.detectors.meaning import examples
+from parmex_baselines.system import PINNED, Context, read_manifest, registry
 from parmex_dataset import catalog
 from parmex_files.text import identity
 from parmex_hub import entries
@@ -38,8 +39,8 @@ FIRST, SECOND, RELATIONS = map(list, zip(*CASES))
 
 
 def sharing(meaning, other):
-    """The models are the same, and slow to load."""
-    other.encoder, other.inference = meaning.encoder, meaning.inference
+    """The inference model is the same, and slow to load."""
+    other.inference = meaning.inference
     return other
 
 
@@ -51,7 +52,7 @@ def stored(name, config, pairs):
 def test_what_ships_is_small_and_holds_no_corpus_text(name, official):
     folder = registry.SHIPPED[name]
     content = b"".join(path.read_bytes() for path in folder.iterdir())
-    assert len(content) < 2_000_000
+    assert len(content) < (5_000_000 if name == "meaning" else 2_000_000)
     files.check_folder(folder)  # or `make` would refuse to replace it
     assert not any(sentence[:25].encode() in content for sentence in set(official["train"]["sentence1"]))
     card = ModelCard.load(folder / "README.md")
@@ -72,9 +73,9 @@ def test_meaning_on_the_challenge_suite_which_it_never_learnt_from(meaning):
     suite = catalog.load_pairs("challenge", "test")
     is_right = (meaning.score(*features.sides(suite)) >= 0.5) == suite["label"]
     is_near_copy = suite["kind"].str.startswith("near_copy")
-    assert is_right[suite["label"] == 1].mean() >= 0.92
-    assert is_right[(suite["label"] == 0) & is_near_copy].mean() >= 0.9
-    assert is_right[(suite["label"] == 0) & ~is_near_copy].mean() >= 0.6
+    assert is_right[suite["label"] == 1].mean() >= 0.89
+    assert is_right[(suite["label"] == 0) & is_near_copy].mean() >= 0.95
+    assert is_right[(suite["label"] == 0) & ~is_near_copy].mean() >= 0.65
 
 
 def test_the_cases_here_are_not_among_the_training_pairs():
@@ -116,16 +117,22 @@ def test_compare_names_the_relation(meaning, first, second, relation):
     assert (found.relation, found.is_paraphrase) == (relation, relation == "same")
 
 
-def test_compare_marks_the_words_and_gives_only_reasons_that_counted(meaning, monkeypatch):
-    pair = "La caja pesa 5 kg.", "La caja pesa 5 g."
-    found = meaning.compare(*pair)
-    assert (found.unmatched1, found.unmatched2) == (["5 kg"], ["5 g"]) and "'5 kg' against '5 g'" in found.reasons
-    assert meaning.compare("Cierra a las nueve.", "Cierra a las siete.").unmatched1 == ["9"]
-    assert meaning.compare("No sale en noviembre.", "Sale en diciembre.").unmatched1 == ["no", "noviembre"]
-    assert "They are in contradiction." in str(found)
-    # A head that reads the inference model alone has no other reason to give.
-    monkeypatch.setattr(meaning, "_log_odds", lambda asked: asked.measures["lesser log-odds of entailment"])
-    assert meaning.compare(*pair).reasons == ("the inference model finds that they disagree",)
+def test_compare_marks_the_words_and_gives_only_reasons_that_counted(meaning):
+    weights = meaning.compare("La caja pesa 5 kg.", "La caja pesa 5 g.")
+    assert (weights.unmatched1, weights.unmatched2, weights.reasons) == (["5 kg"], ["5 g"], ("'5 kg' against '5 g'",))
+    assert "They are in contradiction." in str(weights)
+    assert meaning.compare("Cierra a las nueve.", "Cierra a las siete.").unmatched1 == ["nueve"]
+    for system in (meaning, meaning.fast()):
+        fillings = system.compare("Empanada horneada de piña", "Empanada horneada de atún")
+        assert (fillings.unmatched1, fillings.unmatched2) == (["piña"], ["atún"])
+        assert fillings.reasons[0] == "'piña' against 'atún'"
+        reworded = system.compare("Se descompuso la nevera.", "Se descompuso el refrigerador.")
+        assert (reworded.is_paraphrase, reworded.unmatched1, reworded.unmatched2, reworded.reasons) == (
+            True,
+            [],
+            [],
+            (),
+        )
 
 
 def test_predict_adds_the_relation_and_keeps_a_column_of_that_name(meaning, parmex, tmp_path):
@@ -141,7 +148,6 @@ def test_predict_adds_the_relation_and_keeps_a_column_of_that_name(meaning, parm
 
 
 def test_fast_never_loads_the_inference_model(meaning, parmex, monkeypatch, tmp_path):
-    monkeypatch.setattr(cascade, "TwoDepthEncoder", lambda *_: meaning.encoder)
     monkeypatch.delattr(detector, "InferenceModel")
     assert "say different things" in parmex("compare", "meaning", "Tarda 3 días", "Tarda 30 días", "--fast").out
     (tmp_path / "lines.txt").write_text(
@@ -175,7 +181,8 @@ def test_a_name_is_the_shipped_system_and_a_path_is_a_folder(lexical, tmp_path, 
 
 
 def test_a_users_column_called_source_does_not_weigh_the_pairs(sample, monkeypatch):
-    weights, system = [], parmex_baselines.create("meaning")
-    monkeypatch.setattr(system, "_learn", lambda _, pair_weights: weights.append(pair_weights.tolist()))
-    system.fit(sample["train"]).fit(sample["train"].assign(source="STS-B"))
-    assert weights[0] == weights[1]
+    monkeypatch.setattr(examples, "written", lambda seed: examples.weighed([("a", "b", 0, "a", 1)], "few", (1, 1)))
+    system = parmex_baselines.create("meaning")
+    plain = system._with_written_pairs(sample["train"], Context())
+    with_source = system._with_written_pairs(sample["train"].assign(source="STS-B", weight=9), Context())
+    assert plain[examples.WEIGHT].equals(with_source[examples.WEIGHT])

@@ -2,12 +2,13 @@
 
 import random
 
+import pandas as pd
 import pytest
 
 from conftest import ROOT, SHARED, missing
 from parmex_baselines import features
 from parmex_baselines.benchmark.align import edits
-from parmex_baselines.detectors import examples
+from parmex_baselines.detectors.meaning import examples
 from parmex_dataset import catalog
 from parmex_files.text import identity
 
@@ -23,6 +24,11 @@ def learnt():
 def shared_with(learnt, sentences):
     assert len(sentences) > 40
     return sorted(sentence for sentence in sentences if identity(sentence) in learnt)
+
+
+@pytest.mark.parametrize("path", ["benchmarks/tickets.tsv", "tests/data/near-misses.tsv"])
+def test_our_own_pairs(learnt, path):
+    assert shared_with(learnt, features.sentences_of(pd.read_csv(ROOT / path, sep="\t", quoting=3))) == []
 
 
 def test_the_faq(learnt):

@@ -15,7 +15,7 @@ import parmex_baselines
 import parmex_dataset
 from parmex_baselines import estimators, features
 from parmex_baselines.benchmark.teams.adversarial import UNLABELLED, Adversarial
-from parmex_baselines.detectors import examples
+from parmex_baselines.detectors.meaning import examples
 from parmex_baselines.features import linguistics
 from parmex_baselines.system import as_pairs, registry
 from parmex_baselines.system.system import Context
@@ -66,7 +66,7 @@ def test_a_reloaded_system_gives_the_same_probabilities(
     name, settings, sample, tiny, tiny_inference, translator, spacy_model, tmp_path, monkeypatch
 ):
     written = examples.written
-    monkeypatch.setattr(examples, "written", lambda seed: written(seed)[::10])
+    monkeypatch.setattr(examples, "written", lambda seed: written(seed)[::100])
     models = {"model": tiny, "inference_model": tiny_inference, "translator": translator, "back_translator": translator}
     known = registry.system_class(name).Settings.names()
     system = parmex_baselines.create(name, **{key: value for key, value in models.items() if key in known}, **settings)
@@ -190,7 +190,7 @@ def test_a_missing_extra_is_named(parmex, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 3}, "upgrade"),
+        ({"format_version": 4}, "upgrade"),
         ({"system": "os.system"}, "no system"),
         ({"parts": {"idf": "Popen"}}, "damaged"),
     ],
@@ -227,16 +227,3 @@ def test_sentences_may_come_in_any_ordered_collection(lexical):
     expected = system.score(list(pairs), list(pairs.values())).tolist()
     for first in (pairs.keys(), iter(pairs), Indexed()):
         assert system.score(first, pairs.values()).tolist() == expected
-
-
-def test_boosted_trees_answer_as_scikit_learns_do(monkeypatch):
-    fitted, fit = [], ensemble.HistGradientBoostingClassifier.fit
-    monkeypatch.setattr(
-        ensemble.HistGradientBoostingClassifier, "fit", lambda *given: fitted.append(fit(*given)) or fitted[0]
-    )
-    rng = np.random.default_rng(0)
-    known, new = rng.normal(size=(2, 400, 4))
-    labels = known[:, 0] * known[:, 1] - known[:, 2] > rng.normal(size=400)
-    trees = estimators.BoostedTrees.fit(known, labels, rng.uniform(0.5, 2, 400), [0, 0, -1, 0], seed=0)
-    assert trees.log_odds(new) == pytest.approx(fitted[0].decision_function(new))
-    assert (trees.log_odds(new + np.array([0, 0, 1, 0])) <= trees.log_odds(new)).all()

@@ -15,7 +15,7 @@ from parmex_metrics.core import Floats
 from .. import features
 from ..estimators import Array, BoostedTrees, Logistic
 from ..features.alignment import EncodedSentence, Match, evidence
-from ..runtime import Encoder, TwoDepthEncoder
+from ..runtime import Encoder, LayeredEncoder
 from ..system import Comparison, Context, Part, adaptation
 from ..word_vectors import MatchingSystem, whitening_sample
 from .detector import Detector
@@ -36,7 +36,7 @@ class Judged:
 @dataclass(frozen=True)
 class Head:
     linear: Logistic
-    trees: BoostedTrees | None = None
+    trees: BoostedTrees | None = None  # of a stored meaning
     correction: Logistic | None = None  # of an adapted system
 
     def uncorrected(self, measures: Array, states: Array) -> Array:
@@ -54,7 +54,6 @@ class Head:
 class Cascade(Detector[EncodedSentence], MatchingSystem):
     _hopeless: ClassVar[float]  # the gate's probability below which a pair is refused at once
     _state_spread: ClassVar[float]  # like MEASURE_SPREAD, but thousands of states must each count for little
-    _directions: ClassVar[Mapping[str, int] | None] = None  # of the measures, where the heads have trees too
 
     gate = Part[Logistic]("gate")
     # The quick head reads the alignment alone, and the full one the inference model too.
@@ -67,7 +66,7 @@ class Cascade(Detector[EncodedSentence], MatchingSystem):
 
     def _new_encoder(self) -> Encoder:
         self._announce_downloads()
-        return TwoDepthEncoder(self.settings.model, self._revisions, self.device, self.settings.depth)
+        return LayeredEncoder(self.settings.model, self._revisions, self.device, [self.settings.depth])
 
     @abstractmethod
     def _measures(self, match: Match) -> dict[str, float]:
@@ -105,11 +104,7 @@ class Cascade(Detector[EncodedSentence], MatchingSystem):
         measures = self._columns(self._group(seen), seen.measures)
         spread = np.repeat([MEASURE_SPREAD, self._state_spread], [measures.shape[1], seen.states.shape[1]])
         linear = Logistic.fit(np.hstack([measures, seen.states], dtype=np.float32), labels, weights, spread)
-        trees = None
-        if self._directions is not None:
-            directions = [self._directions.get(name, 0) for name in self._feature_names[self._group(seen)]]
-            trees = BoostedTrees.fit(measures, labels, weights, directions, self.settings.seed)
-        self._keep_head(seen, Head(linear, trees))
+        self._keep_head(seen, Head(linear))
 
     def _adapt(self, pairs: pd.DataFrame, context: Context, schedule: Mapping[str, Any]) -> None:
         """Both heads weigh their measures anew. The gate stays, so only the pairs that pass it count."""

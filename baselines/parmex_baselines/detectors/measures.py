@@ -1,11 +1,11 @@
-"""Measures of an aligned pair that both systems read."""
+"""Measures of an aligned pair that a cascade reads."""
 
 import math
 
 from rapidfuzz import fuzz
 
 from .. import features
-from ..features.alignment import EncodedSentence, Match, details
+from ..features.alignment import EncodedSentence, Match
 
 
 def similarities(match: Match) -> dict[str, float]:
@@ -35,12 +35,3 @@ def overlap(match: Match) -> dict[str, float]:
     values["shared tokens"] = fuzz.token_set_ratio(first.text, second.text) / 100
     values["shared stems"] = (_shared_weight(first, second) + _shared_weight(second, first)) / 2
     return values
-
-
-def details_by_kind(match: Match) -> dict[str, dict[str, float]]:
-    kinds = {}
-    for kind, (only_first, only_second) in details.differences(match.first.text, match.second.text).items():
-        in_conflict = bool(only_first and only_second)
-        one_sided = bool(only_first) != bool(only_second)
-        kinds[kind] = {f"{kind} conflict": float(in_conflict), f"{kind} on one side": float(one_sided)}
-    return kinds

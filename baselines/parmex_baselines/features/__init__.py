@@ -2,7 +2,19 @@
 
 from .pairs import Pairs, ranked, sentences_of, sides
 from .sampling import dissimilar_positives, folds, held_out_lines, paired_anew
-from .terms import character_grams, counts, fit_idf, sketches, stem, stems, tfidf, unit, word_grams, word_weights
+from .terms import (
+    character_grams,
+    counts,
+    fit_idf,
+    sketches,
+    stem,
+    stems,
+    tfidf,
+    unit,
+    word_grams,
+    word_rarities,
+    word_weights,
+)
 
 __all__ = [
     "Pairs",
@@ -24,5 +36,7 @@ __all__ = [
     "tfidf",
     "unit",
     "word_grams",
+    "word_rarities",
     "word_weights",
+    "wording",
 ]

@@ -68,11 +68,15 @@ def _bucket(word: str) -> int:
     return int(abs(murmurhash3_32(stem(word))) % BUCKETS)  # as `counts` hashes
 
 
+def word_rarities(sentence_words: Sequence[str], idf: Idf) -> Floats:
+    """The IDF of each word's stem."""
+    return idf(np.array([_bucket(word) for word in sentence_words]))
+
+
 def word_weights(sentence_words: Sequence[str], idf: Idf) -> Floats:
-    """Each word's share of a sentence, by the IDF of its stem."""
-    buckets = [_bucket(word) for word in sentence_words]
-    weights = idf(np.array(buckets))
-    return weights / weights.sum()
+    """Each word's share of a sentence, by its rarity."""
+    rarities = word_rarities(sentence_words, idf)
+    return rarities / rarities.sum()
 
 
 def tfidf(sentences: Sequence[Any], analyser: Analyser, idf: Idf) -> sparse.csr_matrix:

@@ -1,7 +1,7 @@
 """What needs torch: devices, pretrained models, encoders, the inference model, translation and the Trainer."""
 
 from .bulk import for_bulk
-from .encoder import Encoder, TwoDepthEncoder, batches_by_length, word_spans, words_of
+from .encoder import Encoder, LayeredEncoder, batches_by_length, word_spans, words_of
 from .inference import VERDICTS, InferenceModel, Inferences, Remembered
 from .onnx_encoder import OnnxEncoder
 from .translation import TO_ENGLISH, TO_SPANISH, Translator
@@ -18,7 +18,7 @@ __all__ = [
     "Translator",
     "Remembered",
     "SharedJudge",
-    "TwoDepthEncoder",
+    "LayeredEncoder",
     "VERDICTS",
     "batches_by_length",
     "devices",

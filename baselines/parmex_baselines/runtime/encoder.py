@@ -16,6 +16,7 @@ from . import devices, pretrained
 
 TOKENS_IN_A_BATCH = {"cpu": 768, "gpu": 32_768}  # on a CPU, few enough for the activations to stay in its cache
 WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+")
+SpanFinder = Callable[[str], list[tuple[int, int]]]
 
 
 class _EncodedWindow(NamedTuple):
@@ -88,7 +89,7 @@ class Encoder:
             transformers.AutoModel, name, revision=revision, config=config, dtype=torch.float32
         )
         self.model.to(self.device).eval()
-        self.width = int(config.hidden_size)
+        self.width = self.word_width = int(config.hidden_size)
         self.limit = pretrained.max_tokens(self.model, self.tokenizer)
 
     def _hidden(self, ids: torch.Tensor, mask: torch.Tensor) -> Array:
@@ -131,33 +132,37 @@ class Encoder:
         words, _ = self.read(sentences)
         return words
 
-    def read(self, sentences: Sequence[str]) -> tuple[list[Array], Array]:
+    def read(self, sentences: Sequence[str], spans_of: SpanFinder = word_spans) -> tuple[list[Array], Array]:
         """What `words` and `sentences` give, from one pass."""
         wholes = np.zeros((len(sentences), self.width), np.float32)
-        spans = [np.array(word_spans(sentence)) for sentence in sentences]
-        sums = [np.zeros((len(bounds), self.width), np.float32) for bounds in spans]
+        spans = [np.array(spans_of(sentence)) for sentence in sentences]
+        sums = [np.zeros((len(bounds), self.word_width), np.float32) for bounds in spans]
         counts = [np.zeros((len(bounds), 1), np.float32) for bounds in spans]
         for window in self._windows(sentences):
             index = window.sentence
             wholes[index] += window.vectors[:, -self.width :].sum(axis=0)
             overlap = _overlap(spans[index], window.spans)
             touched = np.flatnonzero(overlap.any(axis=1))  # few of a long text's words are in one window
-            sums[index][touched] += overlap[touched].astype(np.float32) @ window.vectors[:, : self.width]
+            sums[index][touched] += overlap[touched].astype(np.float32) @ window.vectors[:, : self.word_width]
             counts[index] += overlap.sum(axis=1, keepdims=True)
         words = [total / count.clip(1) for total, count in zip(sums, counts)]
         return words, unit(wholes)
 
 
-class TwoDepthEncoder(Encoder):
-    """Words from `depth`, where they are still themselves, and sentences from the last layer, as they were trained."""
+class LayeredEncoder(Encoder):
+    """Words from each of `depths`, side by side, and sentences from the last layer, as they were trained."""
 
-    def __init__(self, name: str, revisions: dict[str, str], device: str | None, depth: float) -> None:
-        _check_depth(name, depth)
+    def __init__(self, name: str, revisions: dict[str, str], device: str | None, depths: Sequence[float]) -> None:
+        _check_depth(name, max(depths))
         super().__init__(name, revisions, device)
-        self.word_layer = max(1, round(depth * self.model.config.num_hidden_layers))
+        last_layer = self.model.config.num_hidden_layers
+        self.layers = [max(1, round(depth * last_layer)) for depth in depths]
+        self.word_width = len(depths) * self.width
+        if self.layers[-1] != last_layer:
+            self.layers.append(last_layer)
 
     def _hidden(self, ids: torch.Tensor, mask: torch.Tensor) -> Array:
         with torch.inference_mode(), devices.fastest_precision(self.device):
             output = self.model(ids.to(self.device), mask.to(self.device), output_hidden_states=True)
-        both_depths = torch.cat([output.hidden_states[self.word_layer], output.last_hidden_state], 2)
-        return both_depths.float().cpu().numpy()
+        states = torch.cat([output.hidden_states[layer] for layer in self.layers], 2)
+        return states.float().cpu().numpy()

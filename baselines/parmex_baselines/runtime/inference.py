@@ -74,6 +74,9 @@ class InferenceModel:
         logits = output.logits[:, self.order]
         return Inferences(logits.cpu().numpy(), states.cpu().numpy())
 
+    def reads_whole(self, first: str, second: str) -> bool:
+        return len(self.tokenizer(first, second, verbose=False)["input_ids"]) < self.limit
+
     def __call__(self, premises: Sequence[str], hypotheses: Sequence[str]) -> Inferences:
         encoded = self.tokenizer(list(premises), list(hypotheses), truncation=True, max_length=self.limit)
         pretrained.warn_of_cuts(encoded["input_ids"], self.limit, "pairs")
@@ -92,8 +95,9 @@ class InferenceModel:
 class Remembered:
     """An inference model that reads each premise and hypothesis once. It keeps 9 KB for each."""
 
-    def __init__(self, model: Callable[[Sequence[str], Sequence[str]], Inferences]) -> None:
+    def __init__(self, model: "InferenceModel | Remembered") -> None:
         self.model = model
+        self.reads_whole: Callable[[str, str], bool] = model.reads_whole
         self.known: dict[tuple[str, str], Inferences] = {}
 
     def _infer(self, pairs: list[tuple[str, str]]) -> None:

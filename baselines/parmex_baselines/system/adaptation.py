@@ -9,7 +9,7 @@ from parmex_metrics.core import Floats, Labels, best_threshold
 
 from ..estimators import Array, Logistic
 
-__all__ = ["correction", "log_odds"]
+__all__ = ["MEASURE_SPREAD", "correction", "log_odds"]
 
 SURE = 1e-12  # keeps the log-odds finite
 # Prior standard deviations.
@@ -30,13 +30,15 @@ def _unchanged(column_count: int) -> Logistic:
     return Logistic(weights, np.array(0.0))
 
 
-def correction(columns: Array, labels: Labels, earlier: Logistic | None) -> Logistic:
+def correction(
+    columns: Array, labels: Labels, earlier: Logistic | None, spreads: Array | float = MEASURE_SPREAD
+) -> Logistic:
     """New log-odds from the system's own, which are the first column, and from any measures in the others."""
     column_count = columns.shape[1]
     start = earlier or _unchanged(column_count)
     start_odds = start.log_odds(columns)
     scaler = StandardScaler().fit(columns)
-    steps = MEASURE_SPREAD / scaler.scale_
+    steps = spreads / scaler.scale_
     steps[0] = SLOPE_SPREAD * start.weights[0]
     centre = scaler.mean_
     centre[0] = 0

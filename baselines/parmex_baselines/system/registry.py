@@ -1,5 +1,6 @@
 """The systems by name. A system's module is imported only when it is asked for."""
 
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
@@ -9,13 +10,13 @@ from parmex_metrics.support import extras
 from .storage import SHIPPED
 from .system import System
 
-__all__ = ["SHIPPED", "SYSTEMS", "create", "system_class"]
+__all__ = ["SHIPPED", "SYSTEMS", "create", "saved_class", "system_class"]
 
 # name: (module and class, the extras that it needs)
 SYSTEMS = {
     "tfidf": ("benchmark.tfidf.Tfidf", ()),
     "lexical": ("benchmark.lexical.Lexical", ()),
-    "meaning": ("detectors.meaning.Meaning", ("neural",)),
+    "meaning": ("detectors.meaning.system.Meaning", ("neural",)),
     "rewrite": ("detectors.rewrite.Rewrite", ("neural",)),
     "align": ("benchmark.align.system.Align", ("neural",)),
     "beto": ("benchmark.beto.Beto", ("neural",)),
@@ -26,6 +27,13 @@ SYSTEMS = {
     "frscic": ("benchmark.teams.frscic.Frscic", ("neural", "spacy")),
     "uc3m": ("benchmark.teams.uc3m.Uc3m", ("neural",)),
 }
+# Earlier designs, by name and format version. They open what was stored, and keep its answers.
+STORED = {("meaning", 2): "detectors.stored_meaning.system.StoredMeaning"}
+
+
+def _imported(dotted_name: str) -> type[System]:
+    module_name, _, class_name = dotted_name.rpartition(".")
+    return getattr(import_module(f"..{module_name}", __package__), class_name)
 
 
 def system_class(name: str) -> type[System]:
@@ -33,9 +41,13 @@ def system_class(name: str) -> type[System]:
         raise ParmexError(f"There is no system {name!r}. There are: {', '.join(SYSTEMS)}.")
     dotted_name, needed_extras = SYSTEMS[name]
     extras.require(f"The system {name}", *needed_extras)
-    module_name, _, class_name = dotted_name.rpartition(".")
-    module = import_module(f"..{module_name}", __package__)
-    return getattr(module, class_name)
+    return _imported(dotted_name)
+
+
+def saved_class(manifest: Mapping[str, Any]) -> type[System]:
+    newest = system_class(manifest["system"])
+    earlier = STORED.get((manifest["system"], manifest["format_version"]))
+    return _imported(earlier) if earlier else newest
 
 
 def create(name: str, *, device: str | None = None, **settings: Any) -> System:

@@ -14,7 +14,7 @@ from parmex_metrics.support import files
 from ..estimators import Array, Estimator
 from .settings import MINILM
 
-FORMAT_VERSION = 2
+NEWEST_FORMAT = 3
 MANIFEST = "parmex.json"
 ARRAYS = "parmex.safetensors"
 FIELDS = {"system": str, "settings": dict, "run": dict, "parts": dict, "features": dict, "revisions": dict}
@@ -47,8 +47,8 @@ def _damaged(root: Path, cause: str) -> ParmexError:
 
 
 def read_manifest(root: Path) -> dict[str, Any]:
-    """In the newest format."""
-    manifest = files.read_versioned(root / MANIFEST, FORMAT_VERSION)
+    """One of format 1 is brought to format 2."""
+    manifest = files.read_versioned(root / MANIFEST, NEWEST_FORMAT)
     if manifest["format_version"] == 1:
         manifest = _from_format_1(manifest)
     for name, kind in FIELDS.items():
@@ -88,4 +88,4 @@ def write(root: Path, facts: Mapping[str, Any], estimators: Mapping[str, Estimat
     arrays["trained_on"] = trained_on
     (root / ARRAYS).write_bytes(save(arrays))
     kinds = {name: type(estimator).__name__ for name, estimator in estimators.items()}
-    files.write_json(root / MANIFEST, {"format_version": FORMAT_VERSION, **facts, "parts": kinds})
+    files.write_json(root / MANIFEST, {**facts, "parts": kinds})

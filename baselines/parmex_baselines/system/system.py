@@ -49,6 +49,7 @@ class System(ABC):
     name: ClassVar[str]
     about: ClassVar[cards.About]
     Settings: ClassVar[type[Any]] = Settings
+    format_version: ClassVar[int] = 2
     keeps_case: ClassVar[bool] = False
     text_answers: ClassVar[tuple[str, ...]] = ()  # what `answers` says of a pair besides the probability
     correction = Part[Logistic | None]("correction", optional=True)  # of an adapted system
@@ -234,8 +235,8 @@ class System(ABC):
             sentences2: The second sentence of each.
 
         Returns:
-            The probability that each pair is a paraphrase. A half or more counts as one. Texts much longer than
-            those of its training are judged a sentence at a time, with a warning.
+            The probability that each pair is a paraphrase. A half or more counts as one. A long text is judged a
+            sentence at a time.
 
         Raises:
             ParmexError: The system is not trained, the lengths differ, or a sentence is empty, too long or not text.
@@ -364,6 +365,7 @@ class System(ABC):
         """
         self._check_ready()
         facts = {
+            "format_version": self.format_version,
             "parmex_version": __version__,
             "system": self.name,
             "settings": asdict(self.settings),
@@ -397,6 +399,8 @@ class System(ABC):
         saved = storage.read(Path(folder))
         if saved.manifest["system"] != cls.name:
             raise ParmexError(f"{folder} holds the system {saved.manifest['system']!r}, not {cls.name}.")
+        if saved.manifest["format_version"] != cls.format_version:
+            raise ParmexError(f"{folder} holds a {cls.name} of another format. Open it with parmex_baselines.load.")
         system = cls(device=device, **saved.manifest["settings"])
         unknown_parts = sorted(saved.estimators.keys() - declared_names(cls))
         if unknown_parts:

@@ -33,11 +33,11 @@ class StoredIndex(Index):
         texts: list[str],
         is_long: Sequence[bool],
     ) -> None:
-        first_summary, first_whole = store.reader.search_vectors(store.matrix(0))
+        first_summary, first_whole = store.reader.search_vectors(texts[0], store.matrix(0))
         summaries = np.empty((len(texts), len(first_summary)), np.float32)
         wholes = np.empty((len(texts), len(first_whole)), np.float32)
-        for place in range(len(texts)):
-            summaries[place], wholes[place] = store.reader.search_vectors(store.matrix(place))
+        for place, text in enumerate(texts):
+            summaries[place], wholes[place] = store.reader.search_vectors(text, store.matrix(place))
         super().__init__(careful, texts, summaries, wholes)
         self.careful = careful
         self.cheap = cheap

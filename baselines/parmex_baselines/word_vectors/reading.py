@@ -57,7 +57,7 @@ class Reader(ABC, Generic[Encoded]):
     def unpack(self, text: str, matrix: Array) -> Encoded: ...
 
     @abstractmethod
-    def search_vectors(self, matrix: Array) -> tuple[Array, Array]:
+    def search_vectors(self, text: str, matrix: Array) -> tuple[Array, Array]:
         """Of unit length: one made from the text's words, and the encoder's own."""
 
     def read(self, texts: Sequence[str]) -> list[Encoded]:
@@ -100,5 +100,5 @@ class SentenceReader(Reader[EncodedSentence]):
     def unpack(self, text: str, matrix: Array) -> EncodedSentence:
         return self._sentence(text, matrix[:-2], matrix[-2])
 
-    def search_vectors(self, matrix: Array) -> tuple[Array, Array]:
+    def search_vectors(self, text: str, matrix: Array) -> tuple[Array, Array]:
         return matrix[-1], matrix[-2]

@@ -2,4 +2,4 @@
 
 from .matching import EncodedSentence, Match
 
-__all__ = ["Match", "EncodedSentence", "details", "evidence", "signs", "spanish"]
+__all__ = ["Match", "EncodedSentence", "evidence", "signs", "spanish"]

@@ -16,6 +16,7 @@ __all__ = [
     "CONJUNCTIONS",
     "DATA",
     "FUNCTION_WORDS",
+    "NEGATORS",
     "are_synonyms",
     "contrasts",
     "is_number",

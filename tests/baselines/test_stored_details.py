@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parmex_baselines.features.alignment.details import differences
+from parmex_baselines.detectors.stored_meaning.details import differences
 
 
 def differing(first, second):

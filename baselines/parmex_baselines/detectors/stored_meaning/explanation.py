@@ -7,14 +7,14 @@ import numpy as np
 
 from parmex_metrics.core import THRESHOLD, Floats
 
-from ..estimators import Array
-from ..features.alignment import Match, details, evidence, signs, spanish
-from ..runtime import word_spans
-from ..system import Relation
-from ..word_vectors import TextPair
-from . import measures
-from .cascade import Judged
-from .evidence import Evidence
+from ...estimators import Array
+from ...features.alignment import Match, evidence, signs, spanish
+from ...runtime import word_spans
+from ...system import Relation
+from ...word_vectors import TextPair
+from ..cascade import Judged
+from ..evidence import Evidence
+from . import details
 
 LogOdds = Callable[[Evidence], Floats]
 # Inference models call any two unrelated statements a contradiction, so the sentences must share a subject too.
@@ -74,7 +74,7 @@ def counted_kinds(match: Match, asked: Evidence, alone: Evidence | None, log_odd
     """
     sentence = Match.ordered(match.first, match.second).first
     itself = Match(sentence, sentence)
-    kinds = signs.by_kind(itself) | measures.details_by_kind(itself)
+    kinds = signs.by_kind(itself) | details.by_kind(itself)
     kinds["quantities"] |= kinds.pop("numbers")
 
     without = {}

@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 from text_to_num import alpha2digit
 
-from . import spanish
-
-__all__ = ["differences"]
+from ...features.alignment import Match, spanish
 
 # For each dimension, each unit's size and its spellings, without accents or a plural ending.
 UNITS: dict[str, dict[float, str]] = {
@@ -180,3 +178,12 @@ def differences(first: str, second: str) -> dict[str, tuple[list[str], list[str]
     only_first = _only_in_first(first_details, second_details)
     only_second = _only_in_first(second_details, first_details)
     return {kind: (only_first[kind], only_second[kind]) for kind in only_first}
+
+
+def by_kind(match: Match) -> dict[str, dict[str, float]]:
+    kinds = {}
+    for kind, (only_first, only_second) in differences(match.first.text, match.second.text).items():
+        in_conflict = bool(only_first and only_second)
+        one_sided = bool(only_first) != bool(only_second)
+        kinds[kind] = {f"{kind} conflict": float(in_conflict), f"{kind} on one side": float(one_sided)}
+    return kinds

@@ -1,58 +1,24 @@
-"""Do two sentences say the same? Another number, name or negation makes it no."""
+"""A gate, and heads of boosted trees and a logistic regression on hand-made signs."""
 
 from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from parmex_files.text import identity
+from parmex_metrics import ParmexError
 from parmex_metrics.core import THRESHOLD, Floats
 
-from ..estimators import Array
-from ..features.alignment import Match, evidence, signs
-from ..system import About, Comparison, Context, Relation
-from . import examples, explanation, measures
-from .cascade import Cascade
-from .detector import TERMS
-from .evidence import Evidence
-
-# What each source of pairs weighs in all, in pairs, split evenly between its labels.
-SOURCE_WEIGHTS = {
-    "everyday": 1800,
-    "quantities": 400,
-    "seeds": 1000,
-    "PAR-MEX": 1000,
-    "STS-B": 2000,
-    "PAWS-X": 700,
-    "strangers": 8000,  # they are all negatives, and most stop at the gate
-}
-MIXTURE_SOURCE = "parmex_source"  # the column that names them; a user's "source" means something else
-USER_PAIR_WEIGHT = 5
-MOST_USER_WEIGHT = 4000  # of all a user's pairs together
-RISING = (
-    "best cosines, mutual cosines, capped cosines, cosine, alignment, whole, lesser coverage, greater coverage, "
-    "ratio of lengths, worst replacement, second worst replacement, worst replacement in place, loneliest word, "
-    "loneliest word of the other side, lesser entailment, greater entailment, lesser log-odds of entailment, "
-    "greater log-odds of entailment"
-)
-FALLING = (
-    "negation on one side, negations differ, negated counterpart, opposite, opposite in its place, numbers conflict, "
-    "number on one side, numbers reordered, quantities conflict, quantities on one side, dates conflict, "
-    "dates on one side, symbols conflict, symbols on one side, "
-    "question words conflict, question words on one side, prepositions exchanged, places exchanged, "
-    "lesser contradiction, greater contradiction, lesser log-odds of contradiction, greater log-odds of contradiction"
-)
+from ...estimators import Array
+from ...features.alignment import Match, evidence, signs
+from ...system import About, Comparison, Context, Relation
+from .. import measures
+from ..cascade import Cascade
+from ..detector import TERMS
+from ..evidence import Evidence
+from . import details, explanation
 
 
-def _weights(pairs: pd.DataFrame) -> Array:
-    source_sizes = pairs.groupby("source")["label"].transform("size")
-    user_totals = (USER_PAIR_WEIGHT * source_sizes).clip(upper=MOST_USER_WEIGHT)
-    totals = pairs["source"].map(SOURCE_WEIGHTS).fillna(user_totals)
-    label_sizes = pairs.groupby(["source", "label"])["label"].transform("size")
-    return (totals / 2 / label_sizes).to_numpy(float)
-
-
-class Meaning(Cascade):
+class StoredMeaning(Cascade):
     name = "meaning"
     about = About(
         "It says whether two Spanish sentences say the same, and if not, how they differ. Word alignment and a "
@@ -69,13 +35,11 @@ class Meaning(Cascade):
         "(Google LLC; free for any use).",
     )
     _hopeless = 0.05
-    _state_spread = 0.032
     text_answers = ("relation",)
-    _directions = dict.fromkeys(RISING.split(", "), 1) | dict.fromkeys(FALLING.split(", "), -1)
 
     def _measures(self, match: Match) -> dict[str, float]:
         values = measures.overlap(match) | signs.signs(match)
-        for values_of_kind in measures.details_by_kind(match).values():
+        for values_of_kind in details.by_kind(match).values():
             values.update(values_of_kind)
         return values
 
@@ -88,14 +52,7 @@ class Meaning(Cascade):
         return likely**2
 
     def _fit(self, pairs: pd.DataFrame, context: Context) -> None:
-        written = examples.written(self.settings.seed)
-        identities = written[["sentence1", "sentence2"]].map(identity)
-        is_held_out = identities.isin(context.held_out).any(axis=1)
-        written = written[~is_held_out]
-        self._remember(written)
-        sources = pairs.get(MIXTURE_SOURCE, "")
-        everything = pd.concat([pairs.assign(source=sources), written], ignore_index=True)
-        self._learn(everything, _weights(everything))
+        raise ParmexError('A meaning of format 2 can be used and adapted. To train anew, start from create("meaning").')
 
     def answers(self, sentences1: list[str], sentences2: list[str], threshold: float = THRESHOLD) -> Array:
         first, second = self._checked(sentences1, sentences2)
