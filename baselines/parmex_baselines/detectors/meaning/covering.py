@@ -15,7 +15,7 @@ POSSIBLE = -1.5  # the log-odds from which a link may yet be right
 SAID = 3.0  # the log-odds from which one statement plainly says all that another does
 
 
-class Link(NamedTuple):
+class StatementLink(NamedTuple):
     """Some statements of each text that may say the same."""
 
     first: range
@@ -42,20 +42,20 @@ class Covering:
 
     def __init__(self, first: Sequence[Statement], second: Sequence[Statement]) -> None:
         self.sides = first, second
-        self.verdicts: dict[Link, Verdict] = {}
-        self.best: dict[Place, Link] = {}
+        self.verdicts: dict[StatementLink, Verdict] = {}
+        self.best: dict[Place, StatementLink] = {}
 
-    def pairing(self, link: Link) -> Pairing:
+    def pairing(self, link: StatementLink) -> Pairing:
         first, second = self.sides
         return Pairing(
             joined(first[link.first.start : link.first.stop]), joined(second[link.second.start : link.second.stop])
         )
 
-    def single_links(self) -> list[Link]:
+    def single_links(self) -> list[StatementLink]:
         """Each statement with those that look most like it."""
         first, second = self.sides
         if len(first) == len(second) == 1:
-            return [Link(_one(0), _one(0))]
+            return [StatementLink(_one(0), _one(0))]
         likeness = np.array([one.gist for one in first]) @ np.array([one.gist for one in second]).T
         # Vectors hardly see a number, so a copy must not lose its place to its look-alikes.
         places = {statement.text: place for place, statement in enumerate(second)}
@@ -67,32 +67,32 @@ class Covering:
             pairs.update((row, column) for column in columns)
         for column, rows in enumerate(np.argsort(-likeness.T, axis=1, kind="stable")[:, :CANDIDATES].tolist()):
             pairs.update((row, column) for row in rows)
-        return [Link(_one(row), _one(column)) for row, column in sorted(pairs)]
+        return [StatementLink(_one(row), _one(column)) for row, column in sorted(pairs)]
 
     def _runs_around(self, side: int, index: int) -> Iterator[range]:
         for length in range(2, LONGEST_RUN + 1):
             for start in range(max(0, index - length + 1), min(index, len(self.sides[side]) - length) + 1):
                 yield range(start, start + length)
 
-    def merged_links(self) -> list[Link]:
+    def merged_links(self) -> list[StatementLink]:
         """For each statement that is still unsaid: it may be a part of its best partner, or that a part of it."""
-        links: dict[Link, None] = {}
+        links: dict[StatementLink, None] = {}
         for link in self.best.values():
             if self.verdicts[link].log_odds < SAID:
                 for run in self._runs_around(0, link.first.start):
-                    links[Link(run, link.second)] = None
+                    links[StatementLink(run, link.second)] = None
                 for run in self._runs_around(1, link.second.start):
-                    links[Link(link.first, run)] = None
+                    links[StatementLink(link.first, run)] = None
         return list(links)
 
-    def _gains_nothing(self, link: Link, log_odds: float) -> bool:
+    def _gains_nothing(self, link: StatementLink, log_odds: float) -> bool:
         """A statement that matches one of a run as well as it matches the whole run does not say the rest of it."""
         if len(link.first) == len(link.second) == 1:
             return False
-        parts = (Link(_one(row), _one(column)) for row in link.first for column in link.second)
+        parts = (StatementLink(_one(row), _one(column)) for row in link.first for column in link.second)
         return any(self.verdicts[part].log_odds >= min(log_odds, SAID) for part in parts if part in self.verdicts)
 
-    def record(self, link: Link, verdict: Verdict) -> None:
+    def record(self, link: StatementLink, verdict: Verdict) -> None:
         if self._gains_nothing(link, verdict.log_odds):
             return
         self.verdicts[link] = verdict

@@ -17,7 +17,7 @@ from ...system import About, Comparison, Context, Part, adaptation
 from ..detector import TERMS, Detector
 from ..evidence import Evidence
 from . import credits, examples, explanation, fitting, substitutes
-from .covering import Covering, Link
+from .covering import Covering, StatementLink
 from .examples import FAMILY, SOURCE, WEIGHT
 from .network import align
 from .pairing import Pairing
@@ -127,8 +127,8 @@ class Meaning(Detector[list[Statement]]):
         for verdict, value in zip(doubtful, log_odds.tolist()):
             verdict.log_odds = value + HEAD_SHIFT
 
-    def _record(self, proposals: Sequence[tuple[Covering, Link]]) -> None:
-        waiting: list[tuple[Covering, Link]] = []
+    def _record(self, proposals: Sequence[tuple[Covering, StatementLink]]) -> None:
+        waiting: list[tuple[Covering, StatementLink]] = []
         pairings: list[Pairing] = []
         cells = 0
         for number, (covering, link) in enumerate(proposals, 1):

@@ -68,13 +68,13 @@ def unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", spanish.unaccented.__wrapped__(text))  # its cache is for words
 
 
-class Quantity(NamedTuple):
+class WrittenQuantity(NamedTuple):
     text: str
     value: float
     dimension: str = ""
     size: float = 1
 
-    def agrees(self, other: "Quantity") -> bool:
+    def agrees(self, other: "WrittenQuantity") -> bool:
         dimensions = {self.dimension, other.dimension}
         if "" in dimensions or dimensions in ({"$", "pesos"}, {"$", "dollars"}):
             return self.value == other.value
@@ -82,7 +82,7 @@ class Quantity(NamedTuple):
 
 
 class Details(NamedTuple):
-    quantities: list[Quantity]
+    quantities: list[WrittenQuantity]
     calendar: list[str]
     symbols: list[str]
     questions: dict[str, str]  # from each kind to its words
@@ -112,7 +112,7 @@ def _in_figures(sentence: str) -> str:
     return alpha2digit(text, "es", 0)
 
 
-def _quantity(parts: re.Match[str]) -> Quantity:
+def _quantity(parts: re.Match[str]) -> WrittenQuantity:
     value = float(parts["digits"].replace(",", ".")) * int(parts["scale"] or 1)
     if parts["minus"] or parts["below"]:
         value = -value
@@ -122,12 +122,12 @@ def _quantity(parts: re.Match[str]) -> Quantity:
     end = parts.end() if unit or parts["below"] else parts.end("digits")
     text = parts.string[parts.start() : end].strip()
     if unit is None:
-        return Quantity(text, value)
+        return WrittenQuantity(text, value)
     dimension, size = unit
-    return Quantity(text, value, dimension, size)
+    return WrittenQuantity(text, value, dimension, size)
 
 
-def _quantities(text: str) -> list[Quantity]:
+def _quantities(text: str) -> list[WrittenQuantity]:
     if not DIGIT.search(text):
         return []
     return [_quantity(parts) for parts in QUANTITY.finditer(text)]
