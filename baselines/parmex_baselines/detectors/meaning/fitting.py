@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from ... import features
 from ...estimators import Array, Idf, Projection, Weights
 from ...features import wording
 from ...runtime import Encoder
-from ...word_vectors import blocks, whitening_sample
+from ...word_vectors import in_blocks, whitening_sample
 from . import learning
 from .examples import FAMILY, WEIGHT
 from .learning import Examples, Learner
@@ -73,12 +72,8 @@ def new_reader(encoder: Encoder, pairs: pd.DataFrame, seed: int) -> StatementRea
 def whole_statements(reader: StatementReader, texts: Sequence[str]) -> dict[str, Statement]:
     """Each text as one statement, in half precision, since all stay in memory."""
     statements = {}
-    with tqdm(desc="Encoding", total=len(texts), leave=False, disable=None) as bar:
-        for block in blocks([(text,) for text in texts]):
-            block_texts = [text for (text,) in block]
-            for text, matrix in zip(block_texts, reader.matrices(block_texts)):
-                statements[text] = joined(reader.unpack(text, matrix.astype(np.float16)))
-            bar.update(len(block))
+    for text, matrix in zip(texts, in_blocks(reader.matrices, texts)):
+        statements[text] = joined(reader.unpack(text, matrix.astype(np.float16)))
     return statements
 
 

@@ -19,10 +19,8 @@ ALIGNMENT_SCORES = ("alignment", "lesser unexplained", "greater unexplained")  #
 # A pair's relatedness is even at this cosine and this coverage, and its log-odds rise with each by these slopes.
 EVEN_COSINE, COSINE_SLOPE = 0.65, 8
 EVEN_COVERAGE, COVERAGE_SLOPE = 0.43, 30
-UNRELATED, FULL_LENGTH = (
-    0.6,
-    20,
-)  # how much of any negative relatedness counts, in statements of this many words or more
+UNRELATED = 0.6  # how much of any negative relatedness counts
+FULL_LENGTH = 20  # words. In a shorter statement it counts for less
 LOOSE_PARAPHRASES = 0.05  # what a firmly refused pair of one subject keeps
 
 
