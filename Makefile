@@ -65,7 +65,7 @@ reference: .venv/base
 	touch $@
 
 .venv/extras: setup.cfg | .venv/made
-	$(PIP) --editable ".[neural,spacy,translate,plot,mine,ocr,mteb,inspect,dev]"
+	$(PIP) --editable ".[app,neural,spacy,translate,plot,mine,ocr,mteb,inspect,dev]"
 	touch $@ .venv/base
 
 # PyPI has no current Spanish model for spaCy: it comes from conda-forge, or from spaCy's own releases.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from parmex_cli import arguments
 
-PACKAGES = ("parmex_baselines", "parmex_dataset", "parmex_metrics", "parmex_hub")
+PACKAGES = ("parmex_baselines", "parmex_dataset", "parmex_metrics", "parmex_hub", "parmex_app")
 MADE = "`make reference` writes this page from {}."
 
 

@@ -6,7 +6,7 @@ only then. An argument's destination is the name of a Python argument, and defau
 
 from importlib.metadata import version
 
-from . import corpus, dedupe, judging, leaderboard, publishing, reuse, scoring, training
+from . import app, corpus, dedupe, judging, leaderboard, publishing, reuse, scoring, training
 from .flags import Parser
 
 
@@ -14,6 +14,6 @@ def parser() -> Parser:
     root = Parser(prog="parmex", description="Paraphrase detection in Spanish, on PAR-MEX and on your own text.")
     root.add_argument("--version", action="version", version=f"parmex {version('parmex')}")
     commands = root.add_subparsers(required=True, metavar="COMMAND")
-    for module in (training, judging, reuse, dedupe, scoring, corpus, leaderboard, publishing):
+    for module in (training, judging, reuse, dedupe, app, scoring, corpus, leaderboard, publishing):
         module.add_to(commands)
     return root

@@ -9,7 +9,7 @@ import pytest
 
 from parmex_metrics import ParmexError
 
-PACKAGES = ("parmex_metrics", "parmex_dataset", "parmex_baselines", "parmex_hub", "parmex_cli")
+PACKAGES = ("parmex_metrics", "parmex_dataset", "parmex_baselines", "parmex_hub", "parmex_app", "parmex_cli")
 
 
 def documented():

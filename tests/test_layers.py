@@ -15,9 +15,11 @@ PACKAGES = {
     "parmex_files": "text documents tables",
     "parmex_dataset": "user_tables construction benchmark builder catalog checks scoring",
     "baselines/parmex_baselines": (
-        "estimators features system runtime word_vectors benchmark detectors processes loading experiments jobs"
+        "progress estimators features system runtime word_vectors benchmark detectors processes loading "
+        "experiments jobs"
     ),
     "parmex_hub": "",
+    "parmex_app": "",
     "parmex_cli": "",
 }
 LAYERS = [

@@ -10,6 +10,7 @@ PACKAGES = [
     "parmex_dataset",
     "baselines/parmex_baselines",
     "parmex_hub",
+    "parmex_app",
     "parmex_cli",
 ]
 

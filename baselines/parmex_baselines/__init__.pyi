@@ -4,6 +4,7 @@ from .jobs.mining import Mined, mine
 from .jobs.predicting import predict
 from .jobs.reuse import Reused, reuse
 from .loading import load
+from .progress import reporting
 from .system import Comparison, Index, System, create
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "load",
     "mine",
     "predict",
+    "reporting",
     "reuse",
     "run",
     "train",

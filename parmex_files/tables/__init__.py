@@ -3,6 +3,7 @@
 from .columns import NAMES, as_id, as_label, as_number, as_probability, as_text, listed, plain, unused_name
 from .labelled_pairs import SENTENCES, key, read_gold, refuse_repeats, sentence, unknown_label
 from .output import Changes, Output, WrittenRow
+from .previews import Preview, preview
 from .reader import open_table
 from .table import NoSuchColumn, Table, flags_of
 from .texts import MAX_TEXTS, read_texts, text_column
@@ -17,6 +18,7 @@ __all__ = [
     "Changes",
     "NoSuchColumn",
     "Output",
+    "Preview",
     "Table",
     "UserTable",
     "WrittenRow",
@@ -33,6 +35,7 @@ __all__ = [
     "marks",
     "open_table",
     "plain",
+    "preview",
     "read_gold",
     "read_pairs",
     "read_texts",

@@ -8,7 +8,7 @@ from ..text import same_text_key
 from .columns import as_number, plain
 from .user_table import UserTable
 
-__all__ = ["COLUMNS", "OURS", "REPEAT", "REVIEW", "Mark", "MatchFinder", "is_marked", "read_marks"]
+__all__ = ["COLUMNS", "OURS", "REPEAT", "REVIEW", "Mark", "MatchFinder", "is_decision", "is_marked", "read_marks"]
 
 REPEAT, REVIEW = "repeat", "review"
 COLUMNS = ("group", "keep", "probability", "verdict", "match_row", "match_text", "difference", "decision")
@@ -31,6 +31,10 @@ class Mark:
         return plain(self.decision) in SAME_WORDS
 
 
+def is_decision(word: str) -> bool:
+    return plain(word) in SAME_WORDS + DIFFERENT_WORDS
+
+
 def is_marked(table: UserTable) -> bool:
     return table.has("decision") and table.has("match_text")
 
@@ -49,7 +53,7 @@ def read_marks(table: UserTable) -> list[Mark]:
     marks = []
     for number, (group, probability, verdict, match_row, match_text, decision) in zip(table.numbers, zip(*columns)):
         decision = decision.strip()
-        if decision and plain(decision) not in SAME_WORDS + DIFFERENT_WORDS:
+        if decision and not is_decision(decision):
             advice = "Write same or different, or igual or distinto, or leave it empty."
             raise table.source.fault(number, f"the decision {decision[:40]!r} is not known. {advice}")
         mark = Mark(

@@ -47,6 +47,10 @@ class NoSuchColumn(ParmexError):
         return " ".join(self.args)
 
 
+class UnclearSheet(NoSuchColumn):
+    likeliest: str
+
+
 @contextmanager
 def flags_of(role: str) -> Iterator[None]:
     """Around the reading of a command's second table, which has flags of its own, such as --gold-column."""
@@ -69,6 +73,8 @@ class Table:
     row_limit: tuple[int, str] | None = None  # and what to say of a table past it
     holds_texts: bool = False  # then an empty row is a row, and a lone column need not have a header
     chosen_sheet: str | None = None
+    sheet_names: Sequence[str] = ()  # of a workbook's visible ones
+    sheet_name: str | None = None  # of the one that is read
 
     # What the table needs to be written back, each from the formats that have it.
     path: StrPath | None = None

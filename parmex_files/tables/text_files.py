@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import IO
 
 from parmex_metrics import ParmexError
@@ -40,7 +40,7 @@ class TextFile:
         with io.TextIOWrapper(self.opener(), self.encoding, errors="replace") as file:
             return next((number for number, line in enumerate(file, 1) if "\ufffd" in line), 1)
 
-    def lines(self, longest: int = MAX_LINE_CHARACTERS) -> Iterator[str]:
+    def lines(self, longest: int = MAX_LINE_CHARACTERS) -> Generator[str]:
         number = 0
         with io.TextIOWrapper(self.opener(), self.encoding, newline="") as file:
             try:

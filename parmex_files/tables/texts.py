@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -55,14 +56,21 @@ def _whole(table: Table, ours: Collection[str] = ()) -> UserTable:
     return UserTable(table, place, texts, rows, numbers)
 
 
+@contextmanager
+def open_texts(path: StrPath, chosen: Mapping[str, Any] | None, sheet: str | int | None) -> Iterator[Table]:
+    file = Path(path)
+    if file.suffix.lower() in (".txt", ".text", "") and file.is_file() and not chosen:
+        with closing(TextFile(lambda: file.open("rb"), str(path)).lines()) as lines:
+            rows = ((number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1))
+            yield Table(str(path), ["text"], rows, row_limit=LIMIT, path=path)
+    else:
+        with open_table(path, chosen, LIMIT, holds_texts=True, sheet=sheet) as table:
+            yield table
+
+
 def read_texts(
     path: StrPath, chosen: Mapping[str, Any] | None = None, sheet: str | int | None = None, ours: Collection[str] = ()
 ) -> UserTable:
     """Every row, empty ones too, and the text of each."""
-    file = Path(path)
-    if file.suffix.lower() in (".txt", ".text", "") and file.is_file() and not chosen:
-        lines = TextFile(lambda: file.open("rb"), str(path)).lines()
-        rows = ((number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1))
-        return _whole(Table(str(path), ["text"], rows, row_limit=LIMIT, path=path))
-    with open_table(path, chosen, LIMIT, holds_texts=True, sheet=sheet) as table:
+    with open_texts(path, chosen, sheet) as table:
         return _whole(table, ours)

@@ -11,7 +11,7 @@ from parmex_metrics import ParmexError
 
 from .columns import as_text, listed, plain
 from .headers import Header, find_header
-from .table import Dialect, MarkedRow, Merge, NoSuchColumn, Rows, Table
+from .table import Dialect, MarkedRow, Merge, Rows, Table, UnclearSheet
 
 
 class _Tab(NamedTuple):
@@ -50,10 +50,14 @@ def _choose(table: Table, tabs: list[_Tab]) -> tuple[str, Header]:
         is_first = name == next(iter(headers))
         if not (names > 1 or votes or (names and is_first)):
             cause = f"{table.name} has the sheets {listed(list(headers))}, and none names the columns that are needed."
-            raise NoSuchColumn(cause, "Choose one with --sheet NAME.")
+            error = UnclearSheet(cause, "Choose one with --sheet NAME.")
+            error.likeliest = name
+            raise error
         table.notes.append(f"{table.name} has several sheets, and only {name!r} was read.")
     if len(tabs) > 1:
         table.extras.append("other sheets")
+    table.sheet_names = [tab.name for tab in tabs if tab.is_visible]
+    table.sheet_name = name
     table.unit = "row"
     table.dialect = Dialect(encoding="utf-8-sig")  # or Excel would break the accents of a CSV file made from it
     return name, headers[name]

@@ -195,3 +195,32 @@ def test_the_terminal_shows_where_two_long_texts_differ(lexical):
     texts = [f"{start}La refacción viene de {city} esta semana." for city in ("Toluca", "Morelia")]
     printed = str(parmex_baselines.dedupe(texts, model=lexical, threshold=1))
     assert "1 row awaits review" in printed and "de Toluca" in printed and "de Morelia" in printed
+
+
+@given(st.dictionaries(st.sampled_from([2, 3, 5]), st.sampled_from(["same", "distinto"])))
+def test_deciding_in_python_is_deciding_in_the_file(decisions):
+    first = dedupe(TEXTS)
+    in_python = first.decide(decisions)
+    in_the_file = dedupe(decided({TEXTS[row - 1]: word for row, word in decisions.items()}))
+    compared = ["text", "keep", "verdict", "match_row", "decision"]
+    pd.testing.assert_frame_equal(in_python.table[compared], in_the_file.table[compared])
+    assert in_python.cut(0.01).table["decision"].tolist() == in_python.table["decision"].tolist()
+    assert len(first.reviews) == 2
+
+
+@pytest.mark.parametrize(("decisions", "cause"), [({6: "same"}, "no match"), ({0: "same"}, "no"), ({3: "ya"}, "'ya'")])
+def test_a_decision_that_cannot_hold_is_refused(decisions, cause):
+    with pytest.raises(ParmexError, match=cause):
+        dedupe(TEXTS).decide(decisions)
+
+
+def test_a_result_is_written_later_with_or_without_marks(tmp_path):
+    table = tmp_path / "table.csv"
+    pd.DataFrame({"id": range(6), "text": TEXTS}).to_csv(table, index=False)
+    result = dedupe(table).decide({3: "same"})
+    result.write(tmp_path / "marked.csv")
+    result.write(tmp_path / "clean.csv", drop=True, marked=False)
+    assert pd.read_csv(tmp_path / "marked.csv")["keep"].tolist() == [True, False, False, True, True, True]
+    assert (tmp_path / "clean.csv").read_text().split() == ["id,text", "0,10", "3,50", "4,52", "5,90"]
+    with pytest.raises(ParmexError, match="also an input"):
+        result.write(table)

@@ -1,3 +1,5 @@
+import copy
+
 import pytest
 import torch
 import transformers
@@ -5,7 +7,6 @@ import transformers
 from conftest import MINILM
 from parmex_baselines import features
 from parmex_baselines.runtime import VERDICTS, InferenceModel, downloads
-from parmex_baselines.system import PINNED
 from parmex_metrics import ParmexError
 
 
@@ -39,9 +40,10 @@ def test_another_kind_of_model_is_refused(tiny):
         InferenceModel(tiny, {})
 
 
-def test_only_a_download_is_announced(align, tiny, caplog):
-    downloads.announce(MINILM, PINNED[MINILM], 480)
-    downloads.announce(tiny, None, None)
-    assert not caplog.text
-    downloads.announce(MINILM, "0" * 40, 480)
+def test_only_a_download_is_announced(meaning, tiny, caplog):
+    assert meaning.pending_downloads() == {} and not downloads.is_pending(tiny, None)
+    uncached = copy.copy(meaning).fast()
+    uncached._revisions = {MINILM: "0" * 40}
+    assert uncached.pending_downloads() == {MINILM: 480}
+    uncached._announce_downloads()
     assert f"{MINILM} (480 MB) will be downloaded" in caplog.text

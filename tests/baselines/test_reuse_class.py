@@ -8,6 +8,7 @@ import pypdf
 import pytest
 
 import document_files as made
+import parmex_baselines
 from conftest import ROOT, shipped
 from parmex_baselines import reuse
 from parmex_metrics import ParmexError
@@ -129,16 +130,18 @@ def test_a_dismissed_match_leaves_every_share_and_the_report(checked, tmp_path):
 def test_progress_changes_nothing_and_can_cancel(system, tmp_path):
     write(tmp_path, {"class/a.txt": [TAKEN, story(3)], "class/b.txt": [TAKEN]})
     steps = []
-    followed = reuse(tmp_path / "class", model=system, progress=lambda *step: steps.append(step))
+    with parmex_baselines.reporting(lambda *step: steps.append(step)):
+        followed = reuse(tmp_path / "class", model=system)
     assert followed.passages["id"].tolist() == reuse(tmp_path / "class", model=system).passages["id"].tolist() != []
-    assert {("reading", 2, None), ("encoding", 1, 1), ("matching", 2, 2)} <= set(steps)
+    assert {("reading", 2, None), ("matching", 2, 2)} <= set(steps)
+    assert any(step == "encoding" and done == total > 0 for step, done, total in steps)
 
     def cancel(step, *_):
         if step == "encoding":
             raise InterruptedError
 
-    with pytest.raises(InterruptedError):
-        reuse(tmp_path / "class", model=system, progress=cancel, out=tmp_path / "report")
+    with pytest.raises(InterruptedError), parmex_baselines.reporting(cancel):
+        reuse(tmp_path / "class", model=system, out=tmp_path / "report")
     assert not (tmp_path / "report").exists()
 
 

@@ -44,9 +44,13 @@ class Detector(WordVectorSystem[Encoded]):
     def has_fast_twin(self) -> bool:
         return not self.is_fast
 
+    def pending_downloads(self) -> dict[str, int | None]:
+        pending = [name for name in self._models if downloads.is_pending(name, self._revisions.get(name))]
+        return {name: MEGABYTES.get(name) for name in pending}
+
     def _announce_downloads(self) -> None:
-        for name in self._models:
-            downloads.announce(name, self._revisions.get(name), MEGABYTES.get(name))
+        for name, megabytes in self.pending_downloads().items():
+            downloads.announce(name, megabytes)
 
     @cached_property
     def inference(self) -> InferenceModel | Remembered:

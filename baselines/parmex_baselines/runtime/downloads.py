@@ -11,7 +11,9 @@ import huggingface_hub
 from parmex_metrics import ParmexError
 from parmex_metrics.support import failures, files
 
-__all__ = ["announce", "pinned"]
+from .. import progress
+
+__all__ = ["announce", "is_pending", "pinned"]
 
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
 
@@ -40,15 +42,17 @@ def _has_weights(name: str, revision: str | None) -> bool:
     return any(_cached(name, revision, file) for file in WEIGHT_FILES)
 
 
-def announce(name: str, revision: str | None, megabytes: int | None) -> None:
-    """Say what is about to be downloaded. The Hub's client then shows the progress."""
+def is_pending(name: str, revision: str | None) -> bool:
+    """Whether the first use of this model will download it."""
     if Path(name).is_dir() or huggingface_hub.is_offline_mode():
-        return
+        return False
     with naming_failure(name):
-        is_cached = _has_weights(name, revision)
-    if not is_cached:
-        size = f" ({megabytes} MB)" if megabytes else ""
-        logging.getLogger("parmex").warning(f"{name}{size} will be downloaded from the Hugging Face Hub, once.")
+        return not _has_weights(name, revision)
+
+
+def announce(name: str, megabytes: int | None) -> None:
+    size = f" ({megabytes} MB)" if megabytes else ""
+    logging.getLogger("parmex").warning(f"{name}{size} will be downloaded from the Hugging Face Hub, once.")
 
 
 def _hash_of_weights(folder: Path) -> str:
@@ -76,7 +80,9 @@ def pinned(name: str, revisions: dict[str, str], flag: str = "--model") -> str |
 def file_of(name: str, revision: str | None, file: str) -> Path:
     """One that is cached at a commit is found without the network, which the Hub's own download would still touch."""
     cached = _cached(name, revision, file) if revision else None
-    return cached or Path(huggingface_hub.hf_hub_download(name, file, revision=revision))
+    if cached:
+        return cached
+    return Path(huggingface_hub.hf_hub_download(name, file, revision=revision, tqdm_class=progress.download_bar()))
 
 
 def source_of(name: str, revision: str | None) -> str:

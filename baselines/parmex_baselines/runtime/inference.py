@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Encoding
-from tqdm import tqdm
 
 from parmex_metrics import ParmexError
 
+from .. import progress
 from ..estimators import Array
 from . import backends
 from .batches import batches_by_length, padded, warn_of_cuts
@@ -70,10 +70,10 @@ class InferenceModel:
 
         logits = np.empty((len(lengths), len(VERDICTS)), np.float32)
         states = np.empty((len(lengths), self.width), np.float32)
-        with tqdm(desc="Inferring", total=len(lengths), leave=False, unit=" passes", disable=None, delay=2) as bar:
+        with progress.bar("inferring", len(lengths)) as advance:
             for inferences, batch in zip(self.network.map(infer, batches), batches):
                 logits[batch], states[batch] = inferences
-                bar.update(len(batch))
+                advance(len(batch))
         return Inferences(logits, states)
 
 

@@ -298,6 +298,14 @@ class System(ABC):
         """
         return self.score(sentences1, sentences2)[:, None]
 
+    def pending_downloads(self) -> dict[str, int | None]:
+        """Say what `meaning` or `rewrite` will download when it is first used. Other systems do not say.
+
+        Returns:
+            The megabytes of each model that is not in the cache, or None where they are not known.
+        """
+        return {}
+
     def take_warnings(self) -> list[str]:
         """Say what went wrong with the pairs judged since the last call, such as a language model's refusals.
 

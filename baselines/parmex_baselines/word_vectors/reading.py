@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Generic, TypeVar
 
 import numpy as np
-from tqdm import tqdm
 
 from .. import features
 from ..estimators import Array, Estimator, Idf, Projection
 from ..features.alignment import EncodedSentence
+from ..progress import tracked
 from ..runtime import Encoder, words_of
 
 Encoded = TypeVar("Encoded")
@@ -36,7 +36,7 @@ def in_blocks(encode: Callable[[list[str]], list[Array]], texts: Sequence[str]) 
         for block in blocks([(text,) for text in texts]):
             yield from encode([text for (text,) in block])
 
-    return tqdm(matrices(), "Encoding", len(texts), leave=False, disable=None, delay=1)
+    return tracked(matrices(), "encoding", len(texts))
 
 
 class Reader(ABC, Generic[Encoded]):

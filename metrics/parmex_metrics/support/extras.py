@@ -13,6 +13,7 @@ MODULES = {
     "plot": ("matplotlib",),
     "mine": ("usearch",),
     "mteb": ("mteb",),
+    "app": ("gradio",),
 }
 
 

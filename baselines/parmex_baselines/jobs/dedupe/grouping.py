@@ -1,12 +1,11 @@
 """Plain grouping: in turn, each text is judged against the nearest of those that were kept before it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
-
-from tqdm import tqdm
 
 from parmex_metrics.core import THRESHOLD
 
+from ... import progress
 from ...system import Index
 from ..searching import Verdicts
 from . import doubts, thresholds
@@ -100,9 +99,12 @@ class Grouping:
             waiting = {place: others for place, others in waiting.items() if place not in ready}
         self.kept.keep(place for place in block if place not in self.repeats)
 
-    def _in_blocks(self, places: Sequence[int]) -> tqdm:
-        blocks = [list(places[start : start + TEXTS_AT_ONCE]) for start in range(0, len(places), TEXTS_AT_ONCE)]
-        return tqdm(blocks, "Judging", leave=False, unit=" blocks", disable=None, delay=1)
+    def _in_blocks(self, places: Sequence[int]) -> Iterator[list[int]]:
+        with progress.bar("judging", len(places)) as advance:
+            for start in range(0, len(places), TEXTS_AT_ONCE):
+                block = list(places[start : start + TEXTS_AT_ONCE])
+                yield block
+                advance(len(block))
 
     def add(self, places: Sequence[int], protected: Collection[int] = ()) -> None:
         """The earlier is kept of two that say the same. A protected text is never a repeat."""

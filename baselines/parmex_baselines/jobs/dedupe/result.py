@@ -1,14 +1,19 @@
 """The result of `dedupe`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
 
-from parmex_metrics.support import layout
+from parmex_files import tables
+from parmex_files.tables import marks
+from parmex_metrics.support import files, layout
 
+from . import thresholds
 from .differences import unshared
+from .job import Job
+from .verdicts import RowVerdicts
 
 SHOWN = 5
 CHARACTERS_SHOWN = 64
@@ -72,7 +77,8 @@ class Deduplicated:
     groups: pd.DataFrame
     threshold: float
     reviews: pd.DataFrame = field(default_factory=pd.DataFrame)
-    _cut: Callable[[float], "Deduplicated"] = field(init=False, repr=False)
+    _job: Job = field(init=False, repr=False)
+    _verdicts: RowVerdicts = field(init=False, repr=False)
 
     @property
     def kept(self) -> pd.DataFrame:
@@ -91,7 +97,37 @@ class Deduplicated:
         Raises:
             ParmexError: The threshold is not above 0 and up to 1.
         """
-        return self._cut(threshold)
+        thresholds.check(threshold)
+        return result_of(self._job, self._job.verdicts(self._verdicts.sheet, threshold))
+
+    def decide(self, decisions: Mapping[int, str]) -> "Deduplicated":
+        """Take a person's word on some rows, as the column `decision` would, with nothing judged again.
+
+        Args:
+            decisions: For a `row` of `reviews` or `groups`, whether it and its match are the "same" or "different".
+
+        Returns:
+            A new result. This one stays as it is.
+
+        Raises:
+            ParmexError: A row has no match, or a decision is not known or contradicts others.
+        """
+        return result_of(self._job, self._verdicts.decided(decisions))
+
+    def write(self, out: files.StrPath, drop: bool = False, marked: bool = True) -> None:
+        """Write the table, as `dedupe` does with `out`.
+
+        Args:
+            out: A file that ends with .csv, .tsv, .jsonl, .json, .parquet or .xlsx.
+            drop: Write only the kept rows.
+            marked: Add our columns. A table that came with them has them rewritten in any case.
+
+        Raises:
+            ParmexError: The file is an input, or cannot be written.
+        """
+        tables.check_output(out, self._job.inputs)
+        self._verdicts.sheet.output.check_output(out, drops=drop)
+        self._job.write(self._verdicts, out, drop, marked)
 
     def _counts(self) -> str:
         group_count = self.groups["group"].nunique()
@@ -120,3 +156,15 @@ class Deduplicated:
             largest = _largest_rows(self.groups)
             blocks.append(layout.PrintedTable("The largest groups", ["Group", "Kept", "Repeats"], largest, 2))
         return layout.as_text(blocks + self._review_blocks())
+
+
+def result_of(job: Job, verdicts: RowVerdicts) -> Deduplicated:
+    is_written = verdicts.is_written(drop=False)
+    table = verdicts.sheet.output.with_columns(verdicts.columns(is_written), job.replaced)
+    repeats = verdicts.evidence(marks.REPEAT, "kept").sort_values(["group", "row"], ignore_index=True)
+    reviews = verdicts.evidence(marks.REVIEW, "match")
+    reviews = reviews.sort_values(["probability", "row"], ascending=[False, True], ignore_index=True)
+    result = Deduplicated(table[is_written], repeats, verdicts.grouping.threshold, reviews)
+    result._job = job
+    result._verdicts = verdicts
+    return result

@@ -1,7 +1,8 @@
 """The rows of a job, and the distinct texts among them that are judged."""
 
+import copy
 import logging
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -90,6 +91,14 @@ class Sheet:
         decided = {row for row, mark in enumerate(self.marks) if mark.decision}
         return decided | {match for row, match in self.earlier_matches.items() if row in decided}
 
+    def with_decisions(self, decided: Mapping[int, Mark], matches: Mapping[int, int]) -> "Sheet":
+        """As if the table had come with these marks. The entries stay, and so does what was judged of them."""
+        sheet = copy.copy(self)
+        sheet.marks = [decided.get(row, mark) for row, mark in enumerate(self.marks)]
+        sheet.earlier_matches = {**self.earlier_matches, **matches}
+        sheet.protected = sheet._protected()
+        return sheet
+
     def _order(self, is_hidden: Array, keep: str) -> Array:
         """The rows, from the one that is most gladly kept."""
         is_input = np.arange(len(self.texts)) >= self.start
@@ -102,6 +111,12 @@ class Sheet:
     def number_of(self, row: int) -> int:
         """From 1, in its own table."""
         return row + 1 - (self.start if row >= self.start else 0)
+
+    @property
+    def search_size(self) -> tuple[int, int]:
+        """How many texts ask, and among how many."""
+        entry_count = len(self.entry_rows)
+        return entry_count - self.reference_count, self.reference_count if self.is_against else entry_count
 
     @property
     def entry_texts(self) -> list[str]:

@@ -1,11 +1,13 @@
 """From the matches of distinct texts, and a person's decisions, to a verdict and a group for every row."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from parmex_files.tables.marks import REPEAT, REVIEW
+from parmex_files.tables.marks import REPEAT, REVIEW, is_decision
 from parmex_metrics import ParmexError
 
 from ...estimators import Array
@@ -23,6 +25,7 @@ def _numbers(rows: Array) -> Any:
 class RowVerdicts:
     def __init__(self, sheet: Sheet, grouping: Grouping) -> None:
         self.sheet = sheet
+        self.grouping = grouping
         self.matches = np.full(len(sheet.texts), NONE)
         self.probabilities = np.where(sheet.entries == NONE, np.nan, 1.0)
         self.verdicts = np.full(len(sheet.texts), "", object)
@@ -131,6 +134,21 @@ class RowVerdicts:
                 known[pair] = difference(*pair)
             differences[row] = known[pair]
         return differences
+
+    def decided(self, decisions: Mapping[int, str]) -> "RowVerdicts":
+        """With a person's word on some of the input's rows, which count from 1."""
+        sheet = self.sheet
+        marks = {}
+        matches = {}
+        for number, decision in decisions.items():
+            row = sheet.start + number - 1
+            if not sheet.start <= row < len(sheet.texts) or self.matches[row] == NONE:
+                raise ParmexError(f"Row {number} has no match to decide on.")
+            if not is_decision(decision):
+                raise ParmexError(f"Row {number} can be decided as same or different, and not as {decision!r}.")
+            marks[row] = replace(sheet.marks[row], decision=decision, probability=float(self.probabilities[row]))
+            matches[row] = int(self.matches[row])
+        return RowVerdicts(sheet.with_decisions(marks, matches), self.grouping)
 
     def _texts_at(self, rows: Array) -> list[str | None]:
         return [None if row == NONE else self.sheet.texts[row] for row in rows.tolist()]

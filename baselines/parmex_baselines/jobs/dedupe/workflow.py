@@ -8,70 +8,19 @@ from contextlib import ExitStack
 from typing import Any
 
 from parmex_files import tables
-from parmex_files.tables import marks
 from parmex_metrics import ParmexError
 from parmex_metrics.support import files
 
 from ...loading import Model, load
-from ...system import Index, neighbours
+from ...system import neighbours
 from . import estimate, preference, thresholds
-from .candidates import KeptTexts
-from .grouping import Grouping, Judges
 from .inputs import as_table, other_table
-from .result import Deduplicated
-from .sheet import NONE, Sheet
-from .verdicts import RowVerdicts
+from .job import Job
+from .result import Deduplicated, result_of
+from .sheet import Sheet
 
 logger = logging.getLogger("parmex")
 PRINTED = "-"
-
-
-def _search_size(sheet: Sheet) -> tuple[int, int]:
-    """How many texts ask, and among how many."""
-    entry_count = len(sheet.entry_rows)
-    return entry_count - sheet.reference_count, sheet.reference_count if sheet.is_against else entry_count
-
-
-class Job:
-    """A sheet whose texts are encoded. It can be judged at any threshold."""
-
-    def __init__(self, sheet: Sheet, index: Index) -> None:
-        self.sheet = sheet
-        self.index = index
-        self.judges = Judges(index)
-        self.replaced = marks.OURS if marks.is_marked(sheet.output) else ()
-
-    def verdicts(self, threshold: float) -> RowVerdicts:
-        sheet = self.sheet
-        kept = KeptTexts(self.index, sheet.entry_kinds, neighbours.is_large(*_search_size(sheet)))
-        kept.keep(range(sheet.reference_count))
-        grouping = Grouping(kept, self.judges, threshold)
-        new = range(sheet.reference_count, len(self.index))
-        if sheet.is_against:
-            grouping.check(new)
-        else:
-            grouping.add(new, protected={sheet.entries[row] for row in sheet.protected} - {NONE})
-        return RowVerdicts(sheet, grouping)
-
-    def result(self, verdicts: RowVerdicts, threshold: float) -> Deduplicated:
-        is_written = verdicts.is_written(drop=False)
-        table = self.sheet.output.with_columns(verdicts.columns(is_written), self.replaced)
-        repeats = verdicts.evidence(marks.REPEAT, "kept").sort_values(["group", "row"], ignore_index=True)
-        reviews = verdicts.evidence(marks.REVIEW, "match")
-        reviews = reviews.sort_values(["probability", "row"], ascending=[False, True], ignore_index=True)
-        result = Deduplicated(table[is_written], repeats, threshold, reviews)
-        result._cut = self.cut
-        return result
-
-    def cut(self, threshold: float) -> Deduplicated:
-        thresholds.check(threshold)
-        return self.result(self.verdicts(threshold), threshold)
-
-    def write(self, verdicts: RowVerdicts, path: files.StrPath | None, drop: bool, inputs: list[Any]) -> None:
-        table = self.sheet.output
-        names = marks.OURS if self.sheet.is_against else marks.COLUMNS
-        is_written = table.written(path, names, self.replaced, verdicts.is_written(drop))
-        table.write(path, verdicts.columns(is_written), replaced=self.replaced, keep=is_written, inputs=inputs)
 
 
 def dedupe(
@@ -150,17 +99,17 @@ def dedupe(
         raise ParmexError("There is no text to compare against.")
     if out is not None:
         rows.output.check_output(path, drops=drop)
-    neighbours.check_size(*_search_size(rows))
+    neighbours.check_size(*rows.search_size)
 
     system = load(model, device=device, positive_label=positive_label, backend=backend, fast=fast, settings=settings)
     threshold = threshold or thresholds.default(system)
     estimate.announce(system, rows.entry_texts, rows.reference_count)
     with ExitStack() as stack:
-        job = Job(rows, stack.enter_context(system.index(rows.entry_texts)))
-        verdicts = job.verdicts(threshold)
+        job = Job(rows, stack.enter_context(system.index(rows.entry_texts)), inputs)
+        verdicts = job.verdicts(rows, threshold)
         if out is not None:
-            job.write(verdicts, path, drop, inputs)
+            job.write(verdicts, path, drop)
         weakref.finalize(job, stack.pop_all().close)  # `cut` needs the encoded texts for as long as a result lives
     for warning in system.take_warnings():
         logger.warning(warning)
-    return job.result(verdicts, threshold)
+    return result_of(job, verdicts)

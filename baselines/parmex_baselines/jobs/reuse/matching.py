@@ -11,7 +11,6 @@ from ..searching import RowPair
 from . import chains, verbatim
 from .chains import ENOUGH, Link
 from .passages import COPY, Passage, passages_of
-from .progress import Progress
 from .search import Rows, likely_matches
 from .standing import Standing
 from .texts import Text
@@ -163,14 +162,12 @@ def _is_between_classmates(passage: Passage) -> bool:
     return not passage.aside and passage.mirrored().aside != "bibliography"
 
 
-def find_passages(
-    system: System, documents: Sequence[Text], sources: Sequence[Text], progress: Progress | None = None
-) -> list[Passage]:
+def find_passages(system: System, documents: Sequence[Text], sources: Sequence[Text]) -> list[Passage]:
     """One between classmates comes twice, once from each side."""
     rows = Rows(documents, sources)
     if not rows.of_class or (len(rows.of_students) == 1 and not rows.of_sources):
         return []
-    matcher = _Matcher(rows, likely_matches(system, rows, progress))
+    matcher = _Matcher(rows, likely_matches(system, rows))
     passages = list(_passages(rows, matcher.found()))
     passages += [passage.mirrored() for passage in passages if not passage.source.is_source]
     for passage in passages:

@@ -9,7 +9,7 @@ from pathlib import Path
 from parmex_files.documents import File, UnreadableError, gathered, is_collection, printable_name
 from parmex_metrics import ParmexError
 
-from .progress import Progress, tracked
+from ...progress import tracked
 from .texts import FEWEST_WORDS, Text, text_of
 
 MAX_WORDS_IN_ALL = 5_000_000
@@ -59,7 +59,6 @@ def read_texts(
     paths: Sequence[Path],
     is_source: bool,
     left_out: Collection[Path],
-    progress: Progress | None,
     words_so_far: int = 0,
     fewest: int = FEWEST_WORDS,
 ) -> list[Text]:
@@ -68,7 +67,7 @@ def read_texts(
     for path, path_name in zip(paths, _distinct_names(paths)):
         count_before = len(texts)
         prefix = f"{path_name}/" if len(paths) > 1 else ""
-        for file in tracked(gathered(path, left_out), "reading", progress):
+        for file in tracked(gathered(path, left_out), "reading"):
             name = prefix + file.name if is_collection(path) else path_name
             name_counts[name] += 1
             if name_counts[name] > 1:

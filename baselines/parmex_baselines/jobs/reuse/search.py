@@ -11,18 +11,16 @@ import pandas as pd
 from parmex_files.text import normalise
 
 from ...estimators import Array
+from ...progress import tracked
 from ...system import PAIRS_AT_ONCE, Index, System
 from ...system.neighbours import nearest
-from ...word_vectors import WordVectorSystem
 from ..searching import RowPair
-from .progress import Progress, tracked
 from .texts import PlacedSentence, Text
 
 IN_SOURCES, IN_CLASS = 4, 10  # the nearest sentences that are judged
 OF_ONE_STUDENT = 3  # of those, at most, so that they show what the class says
 FEWEST_WORDS = 3
 WEAKEST = 0.02  # the least probability that is kept
-ENCODED_AT_ONCE = 200  # sentences, between two reports of progress
 # The template and the class's cover and questions were found by comparing, and need no more of it.
 COMPARED = (None, "quotation", "bibliography")
 
@@ -128,26 +126,12 @@ class _Search:
         return judged | self._judged(beside)
 
 
-def _index(system: System, texts: list[str], progress: Progress | None) -> Index:
-    """One that is made at once can resume after an interruption, but says nothing until it is whole."""
-    if progress is None or not isinstance(system, WordVectorSystem):
-        return system.index(texts)
-    index = system.index(texts[:1])
-    try:
-        for start in tracked(range(1, len(texts), ENCODED_AT_ONCE), "encoding", progress):
-            index.extend(texts[start : start + ENCODED_AT_ONCE])
-    except BaseException:
-        index.close()
-        raise
-    return index
-
-
-def likely_matches(system: System, rows: Rows, progress: Progress | None) -> dict[int, dict[int, float]]:
+def likely_matches(system: System, rows: Rows) -> dict[int, dict[int, float]]:
     """For a student's row, the rows that it may match, with their probabilities. A classmate's lists it in turn."""
     likely: dict[int, dict[int, float]] = defaultdict(dict)
-    with _index(system, rows.distinct, progress) as index:
+    with system.index(rows.distinct) as index:
         search = _Search(rows, index)
-        for own in tracked(rows.of_students, "matching", progress):
+        for own in tracked(rows.of_students, "matching"):
             for (row, other), probability in search.of_student(own).items():
                 if probability >= WEAKEST:
                     likely[row][other] = probability

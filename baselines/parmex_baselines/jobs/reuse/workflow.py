@@ -12,7 +12,6 @@ from ...loading import Model, load
 from .asides import set_aside
 from .matches import as_matches
 from .matching import find_passages
-from .progress import Progress
 from .reading import read_texts
 from .result import Check, Reused, result_of
 from .students import GROUPINGS, students_of
@@ -46,7 +45,6 @@ def _read(
     source_paths: list[Path],
     template_paths: list[Path],
     out: files.StrPath | None,
-    progress: Progress | None,
 ) -> _GivenTexts:
     """A file or folder that was given in its own right is left out of any folder that holds it."""
     given = [path.resolve() for path in [*document_paths, *source_paths, *template_paths]]
@@ -57,16 +55,12 @@ def _read(
             raise ParmexError(f"{path} is given twice. Documents are compared with each other without --sources.")
 
     # A template may be a single short question.
-    templates = read_texts(template_paths, is_source=True, left_out=given, progress=progress, fewest=1)
+    templates = read_texts(template_paths, is_source=True, left_out=given, fewest=1)
     for template in templates:
         if template.problem:
             raise ParmexError(f"The template {template.name} cannot be read: {template.problem}.")
-    documents = read_texts(
-        document_paths, is_source=False, left_out=given, progress=progress, words_so_far=_word_count(templates)
-    )
-    sources = read_texts(
-        source_paths, is_source=True, left_out=given, progress=progress, words_so_far=_word_count(templates + documents)
-    )
+    documents = read_texts(document_paths, is_source=False, left_out=given, words_so_far=_word_count(templates))
+    sources = read_texts(source_paths, is_source=True, left_out=given, words_so_far=_word_count(templates + documents))
     return _GivenTexts(documents, sources, templates)
 
 
@@ -82,7 +76,6 @@ def reuse(
     positive_label: str | None = None,
     backend: str | None = None,
     students: str = "auto",
-    progress: Progress | None = None,
 ) -> Reused:
     """Find the passages that each document copies or paraphrases from the sources or from another student.
 
@@ -99,8 +92,6 @@ def reuse(
         backend: onnx or torch, for frozen models. By default, the shipped ones run in ONNX Runtime on a CPU.
         students: Which files are one student's, and so never matched with each other. "auto" goes by their names and
             folders. With "files" each file is a student, and with "folders" each folder.
-        progress: It is called with a step ("reading", "encoding" or "matching"), how much of that is done, and of how
-            much, or None. To cancel the check, raise from it.
 
     Returns:
         The documents by their share of reused words, and the passages. A file that cannot be read is listed as not
@@ -123,13 +114,13 @@ def reuse(
     if system.has_fast_twin:
         system = system.fast()
 
-    texts = _read(document_paths, source_paths, template_paths, out, progress)
+    texts = _read(document_paths, source_paths, template_paths, out)
     for text, student in zip(texts.documents, students_of([text.name for text in texts.documents], students)):
         text.student = student
     readable_documents = [text for text in texts.documents if not text.problem]
     readable_sources = [text for text in texts.sources if not text.problem]
     set_aside(readable_documents, readable_sources, texts.templates)
-    passages = as_matches(find_passages(system, readable_documents, readable_sources, progress))
+    passages = as_matches(find_passages(system, readable_documents, readable_sources))
 
     paths = [path.absolute() for path in [*document_paths, *source_paths, *template_paths]]
     reused = result_of(Check(texts.documents, texts.sources, passages, system.name, paths))

@@ -1,0 +1,59 @@
+"""The tab that checks a class."""
+
+import gradio
+
+import parmex_baselines
+
+from ..classes import ClassFiles
+from ..desk import Desk
+from ..language import Language
+from .tab import EXAMPLES, Tab, Updates
+
+
+def _examples(folder: str) -> list[str]:
+    return sorted(str(path) for path in (EXAMPLES / folder).iterdir())
+
+
+class ClassTab(Tab):
+    def __init__(self, desk: Desk, language: Language) -> None:
+        self.check = desk.class_check
+        super().__init__(desk, language, self.check.worker, parmex_baselines.load("rewrite", fast=True))
+        gradio.HTML(language.html("paragraph", language["about_class"]))
+        with gradio.Row():
+            self.drops = [self._drop(role) for role in ("essays", "readings", "templates")]
+        groupings = [(label, name) for name, label in language["groupings"].items()]
+        self.students = gradio.Radio(groupings, value="auto", label=language["students"])
+        self.add_controls(language["check"])
+        with gradio.Column(visible=False) as self.result:
+            with gradio.Row(elem_classes="buttons"):
+                download_button = gradio.Button(language["download_report"])
+            self.report = gradio.HTML()
+        self.shown = [*self.drops, self.students, self.result, self.report]
+
+        self.on(self.start_button.click, self._start, [*self.drops, self.students])
+        self.on(self.example_button.click, self._start_example)
+        self.offer(download_button, self._pack)
+
+    def _drop(self, role: str) -> gradio.File:
+        return gradio.File(label=self.language[role], file_count="multiple", height=190, min_width=260, elem_id=role)
+
+    def _start(self, essays: list[str], readings: list[str], templates: list[str], students: str) -> None:
+        self.check.start(ClassFiles(essays or [], readings or [], templates or [], students))
+
+    def _start_example(self) -> None:
+        self.check.start(ClassFiles(_examples("essays"), _examples("readings"), _examples("templates")))
+
+    def _pack(self) -> str:
+        name = self.language["report_file"]
+        self.check.pack(self.desk.downloads / name)
+        return name
+
+    def inputs(self) -> Updates:
+        *uploads, students = self.check.files
+        return {drop: list(paths) or None for drop, paths in zip(self.drops, uploads)} | {self.students: students}
+
+    def results(self) -> Updates:
+        is_checked = self.check.checked is not None
+        # The frame loads anew only when its address changes.
+        frame = self.language.html("report", self.desk.root, self.check.count) if is_checked else ""
+        return {self.result: gradio.Column(visible=is_checked), self.report: frame}

@@ -1,0 +1,87 @@
+"""What the tabs share: the buttons that start and cancel a run, its progress and messages, and downloads."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+from urllib.parse import quote
+
+import gradio
+
+from parmex_baselines import System
+
+from ..desk import Desk
+from ..language import DATA, Language
+from ..work import Worker
+
+EXAMPLES = DATA / "examples"
+REFRESH = 0.4  # seconds
+Updates = dict[Any, Any]  # by component
+Trigger = Callable[..., Any]  # an event, such as a button's `click`
+
+
+class Tab(ABC):
+    """A subclass lays out its components, calls `add_controls` among them, and lists the rest in `shown`."""
+
+    shown: Sequence[Any]
+
+    def __init__(self, desk: Desk, language: Language, worker: Worker, system: System) -> None:
+        self.desk = desk
+        self.language = language
+        self.worker = worker
+        self.system = system  # only to ask what it will download
+
+    def add_controls(self, label: str) -> None:
+        with gradio.Row(elem_classes="buttons"):
+            self.start_button = gradio.Button(label, variant="primary")
+            self.example_button = gradio.Button(self.language["example"])
+            self.cancel_button = gradio.Button(self.language["cancel"], variant="stop", visible=False)
+        self.status = gradio.HTML()
+        self.address = gradio.Textbox(visible="hidden")
+        self.cancel_button.click(self.worker.cancel, queue=False)
+
+    @abstractmethod
+    def inputs(self) -> Updates:
+        """What the person last gave."""
+
+    @abstractmethod
+    def results(self) -> Updates: ...
+
+    @property
+    def _outputs(self) -> list[Any]:
+        return [self.start_button, self.example_button, self.cancel_button, self.status, *self.shown]
+
+    def _status(self) -> str:
+        return self.language.html("status", self.worker.run, self.system.pending_downloads())
+
+    def _controls(self, is_running: bool) -> Updates:
+        return {
+            self.start_button: gradio.Button(interactive=not is_running),
+            self.example_button: gradio.Button(interactive=not is_running),
+            self.cancel_button: gradio.Button(visible=is_running),
+            self.status: self._status(),
+        }
+
+    def _follow(self) -> Iterator[Updates]:
+        if not self.worker.run.is_over.wait(REFRESH):
+            yield self._controls(is_running=True) | self.inputs() | self.results()
+            while not self.worker.run.is_over.wait(REFRESH):
+                yield {self.status: self._status()}
+        yield self._controls(is_running=False) | self.inputs() | self.results()
+
+    def follow_from(self, trigger: Trigger) -> None:
+        trigger(self._follow, outputs=self._outputs, show_progress="hidden")
+
+    def on(self, trigger: Trigger, start: Callable[..., None], inputs: Sequence[Any] = ()) -> None:
+        self.follow_from(trigger(start, list(inputs), queue=False).then)
+
+    def offer(self, button: gradio.Button, write: Callable[[], str]) -> None:
+        """`write` puts a file among the desk's downloads, and returns its name."""
+
+        def download() -> list[str]:
+            names: list[str] = []
+            self.worker.start(write, names.append)
+            self.worker.run.is_over.wait()
+            return [self._status(), f"{self.desk.root}/downloads/{quote(names[0])}" if names else ""]
+
+        written = button.click(download, outputs=[self.status, self.address], show_progress="hidden")
+        written.then(None, self.address, js="(address) => download(address)")
