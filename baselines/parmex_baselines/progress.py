@@ -68,6 +68,7 @@ def download_bar() -> type[tqdm] | None:
     if listener is None:
         return None
 
+    tell: Listener = listener
     furthest = 0  # a file may have a bar for what has arrived, and another for what is on disk
 
     class Bar(tqdm):
@@ -79,6 +80,6 @@ def download_bar() -> type[tqdm] | None:
             nonlocal furthest
             self.n += count or 0
             furthest = max(furthest, int(self.n))
-            listener("downloading", furthest, self.size)
+            tell("downloading", furthest, self.size)
 
     return Bar

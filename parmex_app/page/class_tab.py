@@ -30,8 +30,7 @@ class ClassTab(Tab):
             self.report = gradio.HTML()
         self.shown = [*self.drops, self.students, self.result, self.report]
 
-        self.on(self.start_button.click, self._start, [*self.drops, self.students])
-        self.on(self.example_button.click, self._start_example)
+        self.connect(self._start, [*self.drops, self.students], self._start_example)
         self.offer(download_button, self._pack)
 
     def _drop(self, role: str) -> gradio.File:

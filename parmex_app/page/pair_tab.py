@@ -22,8 +22,7 @@ class PairTab(Tab):
         self.verdict = gradio.HTML()
         self.shown = [*self.boxes, self.verdict]
 
-        self.on(self.start_button.click, self.check.start, self.boxes)
-        self.on(self.example_button.click, partial(self.check.start, *EXAMPLE))
+        self.connect(self.check.start, self.boxes, partial(self.check.start, *EXAMPLE))
 
     def inputs(self) -> Updates:
         return dict(zip(self.boxes, self.check.texts))

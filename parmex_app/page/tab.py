@@ -20,7 +20,7 @@ Trigger = Callable[..., Any]  # an event, such as a button's `click`
 
 
 class Tab(ABC):
-    """A subclass lays out its components, calls `add_controls` among them, and lists the rest in `shown`."""
+    """A subclass lays out its components, with `add_controls` among them, lists the rest in `shown`, and `connect`s."""
 
     shown: Sequence[Any]
 
@@ -31,7 +31,7 @@ class Tab(ABC):
         self.system = system  # only to ask what it will download
 
     def add_controls(self, label: str) -> None:
-        with gradio.Row(elem_classes="buttons"):
+        with gradio.Row(elem_classes=["buttons", "controls"]):
             self.start_button = gradio.Button(label, variant="primary")
             self.example_button = gradio.Button(self.language["example"])
             self.cancel_button = gradio.Button(self.language["cancel"], variant="stop", visible=False)
@@ -62,17 +62,24 @@ class Tab(ABC):
         }
 
     def _follow(self) -> Iterator[Updates]:
+        inputs = self.inputs()  # only at first, or they would undo what the person changes during a run
         if not self.worker.run.is_over.wait(REFRESH):
-            yield self._controls(is_running=True) | self.inputs() | self.results()
+            yield self._controls(is_running=True) | inputs | self.results()
+            inputs = {}
             while not self.worker.run.is_over.wait(REFRESH):
                 yield {self.status: self._status()}
-        yield self._controls(is_running=False) | self.inputs() | self.results()
+        yield self._controls(is_running=False) | inputs | self.results()
 
-    def follow_from(self, trigger: Trigger) -> None:
-        trigger(self._follow, outputs=self._outputs, show_progress="hidden")
+    def follow_from(self, trigger: Trigger) -> Any:
+        return trigger(self._follow, outputs=self._outputs, show_progress="hidden")
 
-    def on(self, trigger: Trigger, start: Callable[..., None], inputs: Sequence[Any] = ()) -> None:
-        self.follow_from(trigger(start, list(inputs), queue=False).then)
+    def on(self, trigger: Trigger, start: Callable[..., None], inputs: Sequence[Any] = ()) -> Any:
+        return self.follow_from(trigger(start, list(inputs), queue=False).then)
+
+    def connect(self, start: Callable[..., None], inputs: Sequence[Any], start_example: Callable[[], None]) -> None:
+        runs = [self.on(self.start_button.click, start, inputs), self.on(self.example_button.click, start_example)]
+        for run in runs:
+            run.then(None, js="() => showResult()")
 
     def offer(self, button: gradio.Button, write: Callable[[], str]) -> None:
         """`write` puts a file among the desk's downloads, and returns its name."""

@@ -27,8 +27,7 @@ class TableTab(Tab):
         self.on(self.drop.clear, partial(self.cleaning.open, None))
         self.on(self.sheet.input, self._open_sheet, [self.sheet])
         self.column.input(self._preview, self.column, self.preview, show_progress="hidden")
-        self.on(self.start_button.click, self._start, self.choices)
-        self.on(self.example_button.click, self._start_example)
+        self.connect(self._start, self.choices, self._start_example)
 
     def _add_choices(self) -> None:
         language = self.language
@@ -98,9 +97,9 @@ class TableTab(Tab):
         updates[self.undo_button] = gradio.Button(interactive=bool(review and review.decisions))
         return updates | {self.pair: pair, self.doubt: self.language.html("doubt", review) if review else ""}
 
-    def inputs(self) -> Updates:
+    def _the_choices(self) -> Updates:
         preview = self.cleaning.preview
-        updates = {self.drop: self.cleaning.upload, self.choosing: gradio.Column(visible=preview is not None)}
+        updates = {self.choosing: gradio.Column(visible=preview is not None)}
         if preview is None:
             return updates
         text_place, same_places, fast = self.cleaning.choices
@@ -115,7 +114,11 @@ class TableTab(Tab):
             self.preview: self._preview(text_place),
         }
 
+    def inputs(self) -> Updates:
+        return {self.drop: self.cleaning.upload}
+
     def results(self) -> Updates:
         review = self.cleaning.review
         repeats = self.language.html("repeats", review.found.groups) if review else ""
-        return {self.result: gradio.Column(visible=review is not None), self.repeats: repeats} | self._the_pair()
+        updates = {self.result: gradio.Column(visible=review is not None), self.repeats: repeats}
+        return updates | self._the_choices() | self._the_pair()

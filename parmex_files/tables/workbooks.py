@@ -116,7 +116,8 @@ def other_workbook_rows(table: Table, data: bytes) -> tuple[Header, Rows]:
     import python_calamine as calamine
 
     def rows(name: str) -> Rows:
-        for number, cells in enumerate(book.get_sheet_by_name(name).to_python(skip_empty_area=False), 1):
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        for number, cells in enumerate(sheet.to_python(skip_empty_area=False), 1):
             yield number, [_calamine_value(cell) for cell in cells]
 
     try:
@@ -130,10 +131,9 @@ def other_workbook_rows(table: Table, data: bytes) -> tuple[Header, Rows]:
     except calamine.CalamineError as error:
         cause = f"is damaged, needs a password or is no workbook ({error})"
         raise ParmexError(f"{table.name} {cause}. Save it as plain .xlsx.") from error
-    sheet = book.get_sheet_by_name(name)
     with suppress(calamine.MergedCellsNotSupported):  # in .ods
-        ranges = sheet.merged_cell_ranges or []
+        ranges = book.get_sheet_by_name(name, load_merged_cells=True).merged_cell_ranges or []
         table.merges = [Merge(left, top + 1, bottom + 1) for (top, left), (bottom, _) in ranges if bottom > top]
     table.extras.append("any formats, formulas, links, comments and hiding of rows, which only .xlsx files keep")
-    _, last_place = sheet.end or (0, 0)
+    _, last_place = book.get_sheet_by_name(name, load_merged_cells=False).end or (0, 0)
     return _from_header(table, header, rows(name), last_place + 1)

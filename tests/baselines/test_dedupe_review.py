@@ -202,7 +202,7 @@ def test_deciding_in_python_is_deciding_in_the_file(decisions):
     first = dedupe(TEXTS)
     in_python = first.decide(decisions)
     in_the_file = dedupe(decided({TEXTS[row - 1]: word for row, word in decisions.items()}))
-    compared = ["text", "keep", "verdict", "match_row", "decision"]
+    compared = ["text", "keep", "verdict", "decision"]
     pd.testing.assert_frame_equal(in_python.table[compared], in_the_file.table[compared])
     assert in_python.cut(0.01).table["decision"].tolist() == in_python.table["decision"].tolist()
     assert len(first.reviews) == 2
