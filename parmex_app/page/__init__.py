@@ -29,8 +29,8 @@ def page(desk: Desk, language: Language) -> gradio.Blocks:
         with gradio.Column() as everything:
             with gradio.Tabs() as tabs:
                 for name, kind in TABS.items():
-                    with gradio.Tab(language["tabs"][name], id=name, elem_id=name):
-                        kind(desk, language).follow_from(blocks.load)
+                    with gradio.Tab(language["tabs"][name], id=name, elem_id=name) as tab:
+                        kind(desk, language).refresh_on(blocks.load, tab.select)
             quit_button = gradio.Button(language["quit"], size="md", elem_id="quit")
         tabs.select(remember, show_progress="hidden")
         reopened = blocks.load(lambda: gradio.Tabs(selected=desk.open_tab), outputs=tabs, show_progress="hidden")

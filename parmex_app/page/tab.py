@@ -70,11 +70,15 @@ class Tab(ABC):
                 yield {self.status: self._status()}
         yield self._controls(is_running=False) | inputs | self.results()
 
-    def follow_from(self, trigger: Trigger) -> Any:
+    def _follow_from(self, trigger: Trigger) -> Any:
         return trigger(self._follow, outputs=self._outputs, show_progress="hidden")
 
+    def refresh_on(self, load: Trigger, select: Trigger) -> None:
+        self._follow_from(load)
+        select(self._status, outputs=self.status, show_progress="hidden")  # another tab may have downloaded its model
+
     def on(self, trigger: Trigger, start: Callable[..., None], inputs: Sequence[Any] = ()) -> Any:
-        return self.follow_from(trigger(start, list(inputs), queue=False).then)
+        return self._follow_from(trigger(start, list(inputs), queue=False).then)
 
     def connect(self, start: Callable[..., None], inputs: Sequence[Any], start_example: Callable[[], None]) -> None:
         runs = [self.on(self.start_button.click, start, inputs), self.on(self.example_button.click, start_example)]

@@ -174,6 +174,7 @@ def test_a_long_job_shows_its_progress_and_is_cancelled(visit):
 def test_two_texts_are_compared_in_english_on_a_phone(visit):
     page = visit("Compare", "en/")
     page.set_viewport_size({"width": 375, "height": 700})
+    expect(page.get_by_role("tab")).to_have_count(3)
     click(page, "Compare the texts")
     expect(page.get_by_role("alert")).to_have_text("The first text is empty.")
     click(page, "Try an example")

@@ -1,5 +1,6 @@
 """Pairs whose verdict hangs on one word. A detector's mistakes gather there, so they must be surer to cost a row."""
 
+import re
 from itertools import product
 
 from rapidfuzz.distance import OSA
@@ -22,6 +23,12 @@ def _unknown(words: list[str]) -> list[str]:
     return [word for word, rarity in zip(words, rarities) if rarity >= unseen]
 
 
+def _acronyms(text: str, words: list[str]) -> list[str]:
+    """Those of the words that the text writes in capitals, unless it writes everything so."""
+    capitals = set() if text.isupper() else {word.lower() for word in re.findall(r"\w{2,}", text) if word.isupper()}
+    return [word for word in words if word in capitals and word.isalpha()]
+
+
 def _is_another_word(word: str, other: str) -> bool:
     """And no number, plural, abbreviation or typing error of it."""
     shorter, longer = sorted(map(wording.sound, (word, other)), key=len)
@@ -32,8 +39,13 @@ def _is_another_word(word: str, other: str) -> bool:
 
 def is_beyond_doubt(text: str, match: str, probability: float, threshold: float) -> bool:
     words, match_words = unshared(text, match)
-    # Of "gzip" and "bzip", neither is a known word that the other could misspell.
-    if any(_look_alike(*pair) for pair in product(_unknown(words), _unknown(match_words))):
+    # Of "gzip" and "bzip", neither is a known word that the other could misspell. In an acronym, each letter counts.
+    suspects = [
+        *product(_unknown(words), _unknown(match_words)),
+        *product(_acronyms(text, words), match_words),
+        *product(words, _acronyms(match, match_words)),
+    ]
+    if any(_look_alike(*pair) for pair in suspects):
         return False
     if len(words) == len(match_words) == 1 and _is_another_word(*words, *match_words):
         return probability * (1 - threshold) >= ONE_WORD_ODDS * threshold * (1 - probability)
