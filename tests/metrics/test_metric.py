@@ -194,10 +194,16 @@ def test_for_trainer_takes_logits_or_a_tuple(caplog):
         hook((logits * np.nan, labels))
 
 
-def test_for_trainer_takes_one_logit_or_an_argmax():
-    hook, labels = parmex_metrics.for_trainer(), np.array([1, 1, 0])
+def test_for_trainer_takes_an_argmax_and_cuts_one_output_only_where_it_is_told():
+    labels = np.array([1.0, 1, 0])
+    logit, regression = np.array([[0.2], [-0.2], [-3]]), np.array([[0.9], [0.3], [0.1]])
     expected = core.compute([1, 0, 0], labels)
-    assert hook((np.array([[0.2], [-0.2], [-3]]), labels)) == hook((np.array([1, 0, 0]), labels)) == expected
+    assert parmex_metrics.for_trainer()((np.array([1, 0, 0]), labels)) == expected
+    assert parmex_metrics.for_trainer(threshold=0)((logit, labels[:, None])) == expected
+    assert parmex_metrics.for_trainer(threshold=0.5)((regression, labels)) == expected
+    for outputs in (logit, regression, regression.ravel()):
+        with pytest.raises(ValueError, match="one output"):
+            parmex_metrics.for_trainer()((outputs, labels))
 
 
 @pytest.mark.parametrize(

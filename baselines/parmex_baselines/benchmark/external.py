@@ -203,11 +203,18 @@ class PairClassifier(External):
         return probabilities[:, self.positive].numpy().astype(float)
 
 
-def is_multi_label(config: Any) -> bool:
-    return bool(config.problem_type == "multi_label_classification")
+def _output(logits: PairFunction, column: int, sentences1: list[str], sentences2: list[str]) -> Floats:
+    return logits(sentences1, sentences2)[:, column].numpy()
 
 
-def pair_classifier(name: str, positive_label: str | None, device: str | None) -> PairClassifier:
+def of_logits(logits: PairFunction, positive: int, config: Any, source: str) -> System:
+    """A regression's output is no logit, and may be on any scale, so its threshold is fitted as an encoder's is."""
+    if config.problem_type == "regression":
+        return Scorer(partial(_output, logits, positive), source)
+    return PairClassifier(logits, positive, config.problem_type == "multi_label_classification", source)
+
+
+def pair_classifier(name: str, positive_label: str | None, device: str | None) -> System:
     import transformers
 
     from ..runtime import devices, pretrained
@@ -219,4 +226,4 @@ def pair_classifier(name: str, positive_label: str | None, device: str | None) -
     model = pretrained.load(transformers.AutoModelForSequenceClassification, name, "MODEL", dtype="float32")
     model.to(devices.choose_device(device))
     tokenizer.model_max_length = pretrained.max_tokens(model, tokenizer)
-    return PairClassifier(partial(logits, model, tokenizer), positive, is_multi_label(config), name)
+    return of_logits(partial(logits, model, tokenizer), positive, config, name)

@@ -49,7 +49,7 @@ def _cross_encoder(model: Any, positive_label: str | None) -> System:
     labels = model.config.id2label if model.num_labels > 1 else {0: model.config.id2label[0]}
     positive = external.paraphrase_class(labels, positive_label, source)
     logits = partial(_evaluated, _cross_encoder_logits, model)
-    return external.PairClassifier(logits, positive, external.is_multi_label(model.config), source)
+    return external.of_logits(logits, positive, model.config, source)
 
 
 def _mean_cosines(model: Any, tokenizer: Any, sentences1: list[str], sentences2: list[str]) -> Floats:
@@ -94,7 +94,7 @@ def _transformers_model(model: Any, tokenizer: Any, positive_label: str | None) 
         positive = external.paraphrase_class(model.config.id2label, positive_label, source)
         tokenizer = _for_batches(tokenizer or _tokenizer_of(model), model)
         logits = partial(_evaluated, fine_tuned.logits, model, tokenizer)
-        return external.PairClassifier(logits, positive, external.is_multi_label(model.config), source)
+        return external.of_logits(logits, positive, model.config, source)
     if model.main_input_name != "input_ids" or model.config.is_encoder_decoder:
         return None
     if model is model.base_model or "ForMaskedLM" in class_names:
