@@ -23,7 +23,15 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
         self.server.headers.append(str(self.headers))
-        status, content, headers = self.server.answer(request)
+        self._send(*self.server.answer(request))
+
+    def do_GET(self):
+        if self.path == "/v1/models" and self.server.models:
+            self._send(200, {"data": self.server.models}, {})
+        else:
+            self._send(*failure(404, "Not found"))
+
+    def _send(self, status, content, headers):
         body = json.dumps(content).encode()
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", "Content-Length": len(body), **headers}.items():
@@ -41,6 +49,7 @@ class ChatServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests = []
         self.headers = []
+        self.models = []
         self.answer = lambda request: completion("Sí")
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from email.utils import mktime_tz, parsedate_tz
+from functools import cached_property
 from itertools import count
 from threading import Event
 from typing import Any
@@ -26,6 +27,7 @@ KEY_VARIABLE = "PARMEX_API_KEY"
 NO_KEY = "no-key"  # given none, the client would send the user's Hugging Face token to any server
 HUGGING_FACE_HOSTS = (".huggingface.co", ".endpoints.huggingface.cloud")
 SECONDS_FOR_A_REPLY = 300
+SECONDS_FOR_A_LISTING = 10
 LONGEST_PAUSE = 60  # seconds, unless the server asks for more
 LONGEST_WAIT = 3600
 RETRIES_OF_A_LIMIT = 60
@@ -86,17 +88,46 @@ def _pause(attempt: int, retry_after: str = "") -> float:
     return min(2**attempt, LONGEST_PAUSE)
 
 
+def _listing_address(address: str) -> str:
+    if address.endswith("/chat/completions"):
+        return address.removesuffix("/chat/completions") + "/models"
+    return address.removesuffix("/v1") + "/v1/models"
+
+
+def _behind_the_name(name: str, listing: list[dict[str, Any]]) -> list[Any]:
+    """llama.cpp answers with its one model whatever it is asked for, and vLLM can serve any weights under a name."""
+    for served in listing:
+        if served["id"] == name or len(listing) == 1:
+            sizes = served.get("meta") or {}
+            facts = [served["id"], served.get("root"), sizes.get("n_params"), sizes.get("size")]
+            return [fact for fact in facts if fact not in (None, name)]
+    return []
+
+
 class Endpoint:
     def __init__(self, address: str, model: str, concurrency: int) -> None:
         self.address = address
         self.model = model
         self.concurrency = concurrency
-        self.identity = [address, model]
         self._key = key_for(address)
         self._client = huggingface_hub.InferenceClient(base_url=address, api_key=self._key, timeout=SECONDS_FOR_A_REPLY)
         self._rejected: set[str] = set()
         self._has_answered = False
         logger.info(f"The pairs go to {model} at {address}")
+
+    @cached_property
+    def identity(self) -> list[Any]:
+        """With what the server says of the model, so that another one at the same address is asked anew."""
+        listing_address = _listing_address(self.address)
+        headers = {"Authorization": f"Bearer {self._key}"}
+        try:
+            response = huggingface_hub.get_session().get(
+                listing_address, headers=headers, timeout=SECONDS_FOR_A_LISTING
+            )
+            facts = _behind_the_name(self.model, response.json()["data"])
+        except Exception:  # many servers list nothing, and the first question names any real fault
+            facts = []
+        return [self.address, self.model, *facts]
 
     def _error(self, fault: str, said: object, advice: str) -> ParmexError:
         cause = " ".join(str(said).replace(self._key, "(the key)").split())[:300]
