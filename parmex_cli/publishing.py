@@ -23,7 +23,7 @@ def _publish_arguments(parser: Parser) -> None:
     parser.add_argument("--config", dest="configs", action="append", metavar="C", help=text)
     text = "the Hub dataset under which the models' results are filed (default: ORG/parmex)"
     parser.add_argument("--dataset", metavar="ID", help=text)
-    text = "publish the name and topics of your own data, where a saved system has them"
+    text = "publish your data's name, topics and quoted pairs, and local paths, where a model has them"
     parser.add_argument("--name-data", action="store_true", help=text)
     flags.device(parser)
     parser.add_argument("--public", action="store_true", help="create the repositories as public ones")

@@ -17,6 +17,7 @@ from .repositories import Repository
 
 logger = logging.getLogger("parmex")
 NEW_REPOSITORY_FILES = {".gitattributes", "README.md", "index.html", "style.css"}  # the Hub puts these in a new Space
+CARD = "README.md"
 REJECTED = (400, 413, 422)  # sending the same again would not help
 ADVICE = {
     401: "The Hub did not accept the token. Run `hf auth login`, or set HF_TOKEN, with a token that can write.",
@@ -101,8 +102,18 @@ def open_repository(api: HfApi, repository: Repository, public: bool) -> tuple[s
     if public and info.private:
         api.update_repo_settings(repository.id, repo_type=repository.kind, private=False)
     elif not public and not info.private:
+        if files.INVENTORY not in present:
+            raise ParmexError(f"{repository} is public. Make it private on the Hub, or pass --public.")
         logger.warning(f"{repository} is already public, and stays so.")
     return info.sha, present
+
+
+def _check_card_unedited(on_hub: Path, published_hash: str, new: Path, repository: Repository) -> None:
+    if files.sha256(on_hub) not in (published_hash, files.sha256(new)):
+        raise ParmexError(
+            f"The card of {repository} was edited on the Hub, and would be replaced. Keep a copy of it (a model's goes "
+            f"in the model's folder), delete {CARD} on the Hub, and run the command again."
+        )
 
 
 def commit(api: HfApi, repository: Repository, folder: Path, head: str | None, present: dict[str, RepoFile]) -> str:
@@ -112,6 +123,9 @@ def commit(api: HfApi, repository: Repository, folder: Path, head: str | None, p
     earlier_inventory: dict[str, str] = {}
     if was_published:
         earlier_inventory = files.read_json(download(api, repository, files.INVENTORY, head))
+    if CARD in present and CARD in earlier_inventory:
+        on_hub = download(api, repository, CARD, head)
+        _check_card_unedited(on_hub, earlier_inventory[CARD], folder / CARD, repository)
     operations: list[CommitOperationAdd | CommitOperationDelete] = []
     for name in names:
         operations.append(CommitOperationAdd(name, folder / name))

@@ -29,6 +29,7 @@ PAGES = {"en": "index.html", "es": "es.html"}
 CARD = """---
 title: PAR-MEX leaderboard
 sdk: static
+license: mit
 tags:
 - leaderboard
 - paraphrase-detection
@@ -36,6 +37,8 @@ tags:
 
 Paraphrase detection in Spanish. Every score is computed from the predictions in `entries/` by `parmex leaderboard
 build`, except those marked as published. The page says how to submit.
+
+The licence is that of the page's code. Each entry is its author's, and holds no text of the corpus.
 """
 
 

@@ -3,7 +3,7 @@
 import logging
 import shutil
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -105,6 +105,14 @@ def _fetch_merged_entries(
             raise ParmexError(f"{space} already has {name}, from another author. Give your entry another name.")
 
 
+def _check_no_config_lost(dataset: Repository, names: Iterable[str], built: Path) -> None:
+    """One whose source cannot be reached today is not written, and the commit would remove it."""
+    for name in names:
+        config = name.partition("/")[0]
+        if config in CONFIGS and not (built / config).is_dir():
+            raise ParmexError(f"{dataset} would lose its config {config}, whose source cannot be reached. Try later.")
+
+
 def publish(
     to: str,
     *,
@@ -127,11 +135,11 @@ def publish(
             or "align". The folders are not changed, and only the model's files are taken from them.
         only: Some of "dataset", "metric", "models" and "leaderboard". By default, all.
         configs: Those on whose test splits to score the models. By default a saved system keeps the scores that it
-            has, and any other model is scored on official.
+            has, and any other model is scored on official, or on leak_free if its card shows that it learnt that.
         dataset: The Hub dataset under which their results are filed. By default, the `parmex` of `to`.
         positive_label: A pair classifier's class for paraphrases, where its labels do not say.
         device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
-        name_data: Publish the name and topics of your own data, where a saved system has them.
+        name_data: Publish what models hold of yours: your data's name, topics and quoted pairs, and local paths.
         entries: A folder of entries to show beside parmex's own. By default, ./entries.
         public: Make the repositories public.
         dry_run: A folder to write them in, instead of uploading.
@@ -140,8 +148,8 @@ def publish(
         From each repository to what became of it.
 
     Raises:
-        ParmexError: A model cannot be scored, there is no token, a repository is someone else's work, or the Hub
-            refuses or cannot be reached.
+        ParmexError: A model cannot be scored, there is no token, a repository is someone else's work or its card
+            was edited on the Hub, or the Hub refuses or cannot be reached.
     """
     repositories.check_owner(to)
     only = _distinct(only)
@@ -169,6 +177,8 @@ def publish(
             built = root / repository.name
             with client.explained(repository):
                 head, present = client.open_repository(api, repository, public)
+                if repository.kind == "dataset":
+                    _check_no_config_lost(repository, present, built)
                 if repository.name == repositories.LEADERBOARD:
                     _fetch_merged_entries(api, repository, head, entry_files(present), built, merged)
                     if merged.exists():

@@ -30,6 +30,7 @@ WEIGHTS = (
 )
 OLDER_WEIGHTS = ("pytorch_model.bin", "pytorch_model-*-of-*.bin", "pytorch_model.bin.index.json")
 LICENCES = ("LICEN[CS]E", "LICEN[CS]E.txt", "LICEN[CS]E.md", "NOTICE")
+ORIGINS = ("_name_or_path", "name_or_path", "special_tokens_map_file", "tokenizer_file")  # never needed to load
 MOST_NAMED = 12
 
 
@@ -104,3 +105,12 @@ def copy(folder: Path, paths: list[Path], root: Path) -> None:
         names = [*names[:MOST_NAMED], f"and {len(names) - MOST_NAMED:,} more"]
     if names:
         logger.info(f"Left out of {folder}, as not part of the model: {', '.join(names)}.")
+
+
+def remove_paths(root: Path) -> None:
+    """transformers 4 wrote into a model's settings where on its author's machine it had been loaded from."""
+    for path in [*root.rglob("config.json"), *root.rglob("tokenizer_config.json")]:
+        text = path.read_bytes()
+        if any(f'"{key}"'.encode() in text for key in ORIGINS):
+            settings = files.read_json(path)
+            files.write_json(path, {key: value for key, value in settings.items() if key not in ORIGINS})

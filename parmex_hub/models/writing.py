@@ -11,18 +11,20 @@ from huggingface_hub import RepoCard
 
 import parmex_baselines
 from parmex_baselines.system import MANIFEST, cards, licences, model_card, privacy, read_manifest, registry
+from parmex_dataset import catalog
 from parmex_metrics import ParmexError
 from parmex_metrics.support import files
 
 from .. import harnesses
 from ..repositories import Repository
-from . import authored, contents
+from . import authored, contents, quotations
 from .contents import CARD
 
 logger = logging.getLogger("parmex")
 HOW_SCORED = (
-    "Scored by parmex. A classifier's probability is cut at 0.5, and an encoder's cosine where F1 on the training "
-    "pairs is best. parmex did not train this model, so it cannot tell whether the model has seen the test pairs."
+    "Scored by parmex. A classifier's probability is cut at 0.5, and an encoder's cosine or a regression's output "
+    "where F1 on the training pairs is best. parmex did not train this model, so it cannot tell whether the model has "
+    "seen the test pairs."
 )
 
 
@@ -68,11 +70,23 @@ def _score(root: Path, folder: Path, configs: Sequence[str], options: Options) -
     return evaluations
 
 
+def _default_config(card: RepoCard) -> str:
+    """A model that learnt the train split of leak_free has seen test pairs of official."""
+    size = quotations.training_size(card)
+    if size and size == len(catalog.load("leak_free", "train")):
+        return "leak_free"
+    return "official"
+
+
 def _write_own_model(root: Path, folder: Path, repository: Repository, options: Options) -> None:
     has_card = (folder / CARD).is_file()
     card = authored.read(folder / CARD) if has_card else authored.from_text(f"\n# {repository.name}")
     contents.copy(folder, contents.of_model(folder), root)
-    configs = options.configs or ["official"]
+    if not options.name_data:
+        contents.remove_paths(root)
+        if quotations.remove(card, repository.id):
+            logger.info(f"The card of {repository} leaves out the training data that {folder / CARD} quotes.")
+    configs = options.configs or [_default_config(card)]
     evaluations = _score(root, folder, configs, options)
     if not card.data.get("license"):
         logger.warning(f"{repository} will state no licence. To give one, put `license: ...` in {folder / CARD}.")
@@ -97,13 +111,25 @@ def _has_edited_card(folder: Path) -> bool:
 def _check_unnamed(path: Path, card: RepoCard, manifest: dict[str, Any]) -> None:
     """A card that we wrote may name the data. Once its author has edited it, it is not ours to cut."""
     text = str(card).replace("\\", "")
-    for name in privacy.private_names(manifest):
+    for name in privacy.private_names(manifest) + privacy.model_paths(manifest):
         unescaped = re.escape(name.replace("\\", ""))
         if re.search(rf"(?<!\w){unescaped}(?!\w)", text):
             raise ParmexError(
-                f"{path} was edited, and has {name!r}, a name or topic of your data. Take it out, or move the file "
+                f"{path} was edited, and has {name!r}, a name, topic or path of yours. Take it out, or move the file "
                 "away to get a new card, or allow it with --name-data."
             )
+
+
+def _check_needs_nothing_private(folder: Path, manifest: dict[str, Any]) -> None:
+    """What a system cannot work without is not ours to cut either."""
+    paths = privacy.needed_paths(manifest)
+    if paths:
+        raise ParmexError(
+            f"{folder} reads its model from {paths[0]}, so it would load nowhere else. Publish that model, and train "
+            "again with its Hub id. To publish the path all the same, pass --name-data."
+        )
+    if manifest["settings"].get("examples") and not privacy.is_public(manifest["run"]["data"]["config"]):
+        raise ParmexError(f"{folder} holds pairs of your data as its examples. To publish them, pass --name-data.")
 
 
 def _bring_up_to_date(card: RepoCard, ours: RepoCard, manifest: dict[str, Any], address: str, dataset: str) -> None:
@@ -123,9 +149,10 @@ def _write_system(root: Path, folder: Path, repository: Repository, options: Opt
     edited_card = authored.read(folder / CARD) if _has_edited_card(folder) else None
     contents.copy(folder, contents.of_system(folder), root)
     if not options.name_data:
+        _check_needs_nothing_private(folder, manifest)
         if edited_card:
             _check_unnamed(folder / CARD, edited_card, manifest)
-        manifest = privacy.without_names(manifest)
+        manifest = privacy.without_paths(privacy.without_names(manifest))
         files.write_json(root / MANIFEST, manifest)
     evaluations = []
     for evaluation in manifest["run"].get("evaluations", []):

@@ -153,6 +153,31 @@ def test_a_stopped_run_resumes_and_the_cache_is_private(server, monkeypatch):
         llm(server).score(["a"], ["b"])
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"id": "small.gguf"}, {"id": "large.gguf"}),
+        ({"id": "chat", "meta": {"size": 1}}, {"id": "chat", "meta": {"size": 2}}),
+        ({"id": "chat", "root": "/runs/1"}, {"id": "chat", "root": "/runs/2"}),
+    ],
+)
+def test_another_model_behind_the_same_name_is_asked_anew(server, first, second):
+    server.models = [first | {"created": 1}]
+    assert llm(server).score(["a"], ["b"]) == [1]
+    server.answer = lambda request: completion("No")
+    server.models = [first | {"created": 2}]
+    assert llm(server).score(["a"], ["b"]) == [1]
+    server.models = [second]
+    assert llm(server).score(["a"], ["b"]) == [0]
+
+
+def test_examples_from_a_users_data_are_published_only_if_they_ask(parmex, server, sample):
+    llm(server, examples=2).fit(sample["train"], Context("mine.csv")).save("saved")
+    publish = "publish", "--to", "org", "--only", "models", "--model", "saved", "--dry-run", "out"
+    assert "pairs of your data" in parmex(*publish, code=2).err
+    parmex(*publish, "--name-data")
+
+
 def test_rate_limits_and_faults_are_waited_out(server, pauses):
     script = [failure(429, "Slow", Retry_After=7), failure(429, "Slow"), failure(503, "Busy"), completion("Sí")]
     server.answer = lambda request: script.pop(0)

@@ -9,7 +9,7 @@ from huggingface_hub import DatasetCard, ModelCard
 import parmex_baselines
 import parmex_dataset
 from conftest import MINILM, STORED
-from parmex_baselines.system import model_card, privacy, read_manifest, registry
+from parmex_baselines.system import Context, model_card, privacy, read_manifest, registry
 from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
 
 BETO = "dccuchile/bert-base-spanish-wwm-uncased"
@@ -90,6 +90,35 @@ def test_a_score_on_pairs_that_it_learnt_is_not_ranked(parmex, upstream, tmp_pat
     assert "was trained on" in result.err and "on leak_free, test" in (published / "README.md").read_text("utf-8")
     entries = yaml.safe_load((published / ".eval_results" / "parmex.yaml").read_bytes())
     assert [entry["dataset"] for entry in entries] == [{"id": "org/parmex", "task_id": "official"}]
+    results = ModelCard.load(published / "README.md").data.eval_results
+    assert {result.dataset_config for result in results} == {"official"}
+
+
+def test_the_path_of_a_users_model_is_published_only_if_they_ask(parmex, tiny, tmp_path):
+    base = shutil.copytree(tiny, tmp_path / "secret project" / "base")
+    parmex("train", "beto", "--model", base, "--config", "sample", "--epochs", 0.1, "--out", "tuned")
+    parmex(*PUBLISH, "--model", "tuned", "--dry-run", "out")
+    published = tmp_path / "out" / "parmex-tuned"
+    assert "secret project" in words_of(tmp_path / "tuned") and "secret project" not in words_of(published)
+    assert parmex_baselines.load(published).score(*PAIR) == parmex_baselines.load("tuned").score(*PAIR)
+
+    parmex("train", "tu-par", "--model", base, "--config", "sample", "--out", "frozen")
+    assert "would load nowhere else" in parmex(*PUBLISH, "--model", "frozen", "--dry-run", "out", code=2).err
+    parmex(*PUBLISH, "--model", "frozen", "--dry-run", "out", "--name-data")
+    assert "secret project" in words_of(tmp_path / "out")
+
+
+def test_a_translator_is_needed_only_by_a_system_that_translates_to_score():
+    for system, needed in (("frscic", []), ("tu-par", ["C:\\ana\\secret"])):
+        manifest = read_manifest(STORED / system) | {"model": MINILM}
+        manifest["settings"] |= {"model": MINILM, "translator": "C:\\ana\\secret"}
+        assert privacy.needed_paths(manifest) == needed and "secret" not in str(privacy.without_paths(manifest))
+
+
+def test_a_saved_llm_gives_no_licence_to_the_official_pairs_that_it_quotes(official, tmp_path):
+    system = parmex_baselines.create("llm", model="org/chat", examples=2)
+    system.fit(official["train"], Context("official")).save(tmp_path)
+    assert ModelCard.load(tmp_path / "README.md").data.license == "unknown"
 
 
 @pytest.mark.parametrize(

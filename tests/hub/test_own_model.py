@@ -3,15 +3,17 @@
 import json
 import shutil
 
+import datasets
 import pytest
 import torch
 import transformers
 import yaml
 from huggingface_hub import ModelCard, RepoCard, parse_eval_result_entries
-from sentence_transformers import SentenceTransformer
+from sentence_transformers import CrossEncoder, CrossEncoderTrainer, SentenceTransformer, SentenceTransformerTrainer
 from sentence_transformers.base.modules import Dense, Router, Transformer
+from sentence_transformers.sentence_transformer.losses import CoSENTLoss
 from sentence_transformers.sentence_transformer.modules import Pooling
-from sklearn.metrics import accuracy_score, f1_score
+from sklearn.metrics import accuracy_score, f1_score, precision_recall_curve
 
 import loopback_hub
 import parmex_baselines
@@ -123,6 +125,63 @@ def test_an_encoder_keeps_its_modules(parmex, tiny, tmp_path):
     expected = parmex_baselines.run([tmp_path / "encoder"], config="sample").systems["encoder"]["f1"]
     assert card.data.library_name == "sentence-transformers"
     assert card.data.eval_results[0].metric_value == round(expected, 4)
+
+
+def test_a_regression_is_cut_where_its_training_pairs_say(tiny, sample, tmp_path, float32):
+    model = transformers.AutoModelForSequenceClassification.from_pretrained(tiny, num_labels=1)
+    model.config.problem_type = "regression"  # as a Trainer leaves it
+    model.classifier.weight.data *= 1000
+    model.classifier.bias.data += 1000  # read as logits, all would be paraphrases
+    model.save_pretrained(tmp_path)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny)
+    tokenizer.save_pretrained(tmp_path)
+    train = sample["train"]
+    sides = list(train["sentence1"]), list(train["sentence2"])
+    with torch.no_grad():
+        outputs = model(**tokenizer(*sides, padding=True, return_tensors="pt")).logits.ravel()
+    for given in (tmp_path, model):
+        probabilities = parmex_baselines.load(given, config="sample").score(*sides)
+        precision, recall, _ = precision_recall_curve(train["label"], outputs)
+        best_f1 = max(2 * precision * recall / (precision + recall + 1e-12))
+        assert probabilities.min() < 0.9
+        assert f1_score(train["label"], probabilities >= 0.5) == pytest.approx(best_f1, abs=0.005)
+
+
+def test_the_paths_that_transformers_4_saved_stay_behind(parmex, classifier, tmp_path):
+    for name, key in (("config.json", "_name_or_path"), ("tokenizer_config.json", "special_tokens_map_file")):
+        settings = json.loads((classifier / name).read_bytes())
+        (classifier / name).write_text(json.dumps(settings | {key: "/home/ana/tesis"}))
+    parmex(*QUICK, "--model", "mine", "--dry-run", "out")
+    assert not any(b"/home/ana" in data for data in contents(tmp_path / "out").values())
+
+
+@pytest.mark.parametrize("kind", ["encoder", "cross-encoder"])
+def test_the_card_that_sentence_transformers_writes_gives_no_data_away(
+    parmex, upstream, tiny, tmp_path, monkeypatch, kind
+):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)  # the card looks its dataset up
+    size = len(catalog.load("leak_free", "train"))
+    texts = [f"expediente {number} ```\n| x" for number in range(size)]
+    columns = {"sentence1": texts, "sentence2": texts[::-1], "label": [1.0] * size}
+    pairs = datasets.Dataset.from_dict(columns, info=datasets.DatasetInfo(dataset_name="expedientes_2024"))
+    if kind == "encoder":
+        model = SentenceTransformer(tiny)
+        SentenceTransformerTrainer(model, train_dataset=pairs, loss=CoSENTLoss(model))
+    else:
+        model = CrossEncoder(tiny, num_labels=1)
+        CrossEncoderTrainer(model, train_dataset=pairs)
+    model.save_pretrained("mine")
+    card = tmp_path / "mine" / "README.md"
+    card.write_bytes(card.read_bytes() + b"\n\nGracias a mi asesora.\n")
+    assert "expediente 1" in card.read_text("utf-8") and "expedientes_2024" in card.read_text("utf-8")
+
+    parmex("publish", "--to", "ana", "--only", "models", "--model", "mine", "--dry-run", "out")
+    published = (tmp_path / "out" / "parmex-mine" / "README.md").read_text("utf-8")
+    assert "expediente" not in published and "Gracias a mi asesora" in published and "* Loss: " in published
+    assert f'model = {type(model).__name__}("ana/parmex-mine")\n```' in published
+    assert "on leak_free, test" in published and "on official, test" not in published
+    parmex(*QUICK, "--model", "mine", "--dry-run", "out", "--name-data")
+    assert "expediente 1" in (tmp_path / "out" / "parmex-mine" / "README.md").read_text("utf-8")
 
 
 def test_unclear_labels_are_asked_about_and_the_answer_goes_in_the_snippet(parmex, classifier, tmp_path):

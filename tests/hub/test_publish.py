@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import transformers
-from huggingface_hub import ModelCard
+from huggingface_hub import ModelCard, RepoCard
 
 import loopback_hub
 import parmex_baselines
@@ -87,6 +87,33 @@ def test_someone_elses_repository_is_left_alone(parmex, hub):
     hub.create("datasets/org/parmex", False).commit("main", {"README.md": b"my own work"})
     assert "did not publish" in parmex("publish", "--to", "org", code=2).err
     assert hub.repositories["datasets/org/parmex"].files == {"README.md": b"my own work"}
+
+
+def test_nothing_goes_into_a_public_repository_unless_they_ask(parmex, hub):
+    space = hub.create(SPACE, False)
+    publish = "publish", "--to", "org", "--only", "leaderboard"
+    assert "pass --public" in parmex(*publish, code=2).err and commits(hub) == {SPACE: 0}
+    parmex(*publish, "--public")
+    assert "already public" in parmex(*publish).err
+    assert RepoCard(space.files["README.md"].decode()).data.license == "mit"
+
+
+def test_a_card_that_was_edited_on_the_hub_is_not_lost(parmex, hub, lexical):
+    publish = "publish", "--to", "org", "--only", "models", "--model", lexical
+    parmex(*publish)
+    model = hub.repositories["models/org/parmex-lexical"]
+    model.commit("main", model.files | {"README.md": model.files["README.md"] + b"Gracias."})
+    assert "edited on the Hub" in parmex(*publish, code=2).err and model.files["README.md"].endswith(b"Gracias.")
+    model.commit("main", {name: data for name, data in model.files.items() if name != "README.md"})
+    parmex(*publish)
+    assert b"# lexical" in model.files["README.md"]
+
+
+def test_a_config_that_cannot_be_reached_is_not_removed(parmex, hub, monkeypatch):
+    publish = "publish", "--to", "org", "--only", "dataset"
+    parmex(*publish)
+    monkeypatch.setattr("parmex_dataset.catalog.hub_export._within_reach", lambda: ["official"])
+    assert "would lose its config" in parmex(*publish, code=2).err and commits(hub) == {"datasets/org/parmex": 1}
 
 
 def test_a_submission_is_checked_merged_and_kept(parmex, hub, sample):

@@ -1,7 +1,6 @@
 """A saved system's Hub model card, written from its run."""
 
 import json
-import os
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +13,7 @@ from parmex_metrics.core import LEVELS
 from parmex_metrics.report import sections
 from parmex_metrics.support import layout
 
-from . import licences
+from . import contamination, licences, privacy
 
 __all__ = ["TAGS", "Evaluation", "eval_results", "evaluation_of", "readdressed", "scores_text", "snippet"]
 
@@ -43,13 +42,6 @@ class About:
     terms: str | None = None  # of use, where what it learnt from has any
 
 
-def _is_hub_id(name: str, manifest: dict[str, Any]) -> bool:
-    """A folder such as models/bert looks like one, but has a hash of its weights for a revision."""
-    revision = manifest["revisions"].get(name)
-    is_folder = revision.startswith("sha256:") if revision else os.path.isdir(name)  # noqa: PTH112  (it never raises)
-    return catalog.is_hub_name(name) and not is_folder
-
-
 def _models(manifest: dict[str, Any]) -> list[str]:
     return (manifest["model"] or "").split(" + ")
 
@@ -57,7 +49,7 @@ def _models(manifest: dict[str, Any]) -> list[str]:
 def _lineage(manifest: dict[str, Any], is_fine_tuned: bool) -> dict[str, Any]:
     """The encoder alone, as the Hub takes two base models for a merge."""
     encoder = _models(manifest)[0]
-    if not _is_hub_id(encoder, manifest):
+    if not catalog.is_hub_name(encoder) or privacy.is_path(encoder, manifest):
         return {}
     return {"base_model": encoder, "base_model_relation": "finetune" if is_fine_tuned else "adapter"}
 
@@ -77,9 +69,12 @@ def eval_results(evaluations: list[Evaluation], dataset: str) -> list["huggingfa
     """With no revision: to the Hub that is a commit. Our hash of the pairs is in the signature."""
     results = []
     for evaluation in evaluations:
+        if contamination.is_among(evaluation["warnings"]):  # the Hub would show the figure without the warning
+            continue
         config = benchmark.CONFIGS.get(evaluation["config"])
         dataset_type = dataset if config else "custom"
-        dataset_name = "PAR-MEX" if config and config.is_parmex else evaluation["config"]
+        is_parmex = config and config.is_parmex and evaluation["config"] != "sample"
+        dataset_name = "PAR-MEX" if is_parmex else evaluation["config"]
         for measure in ("f1", "f1_low", "f1_high", "accuracy"):
             if measure in evaluation["scores"]:
                 result = huggingface_hub.EvalResult(

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from parmex_files.text import identity
 
-__all__ = ["count_seen", "warnings"]
+__all__ = ["count_seen", "is_among", "warnings"]
 
 TOLERATED_SHARE = 0.01
+TRAINED_ON = " was trained on "
 Hashes = NDArray[np.uint64]
 
 
@@ -37,6 +38,10 @@ def warnings(name: str, seen: int, total: int) -> list[str]:
     if seen <= TOLERATED_SHARE * total:
         return []
     return [
-        f"{name} was trained on {seen / total:.1%} of these pairs ({seen:,} of {total:,}), so its scores on them are "
+        f"{name}{TRAINED_ON}{seen / total:.1%} of these pairs ({seen:,} of {total:,}), so its scores on them are "
         "too high. Train it again on this corpus's own training split."
     ]
+
+
+def is_among(stored_warnings: Sequence[str]) -> bool:
+    return any(TRAINED_ON in warning for warning in stored_warnings)

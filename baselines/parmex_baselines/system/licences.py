@@ -44,6 +44,8 @@ def of_its_files(manifest: dict[str, Any], is_fine_tuned: bool) -> Terms:
     """We give away nothing that learnt from a user's data. Fine-tuned weights keep the licence that they came with."""
     if not all(map(privacy.is_public, privacy.sources(manifest))):
         return UNKNOWN
+    if manifest["settings"].get("examples") and data_terms(manifest):  # a saved llm holds their text
+        return UNKNOWN
     if not is_fine_tuned:
         return OURS
     if manifest["model"] not in MODELS:
