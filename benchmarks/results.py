@@ -8,7 +8,7 @@ from typing import NamedTuple
 from parmex_hub import entries
 from parmex_metrics import Report
 from parmex_metrics.report import published
-from parmex_metrics.report.sections import interval, number
+from parmex_metrics.report.sections import number
 from parmex_metrics.support import layout
 
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
@@ -42,8 +42,13 @@ def without_owners(models):
     return " + ".join(model.split("/")[-1] for model in models.split(" + "))
 
 
+def with_interval(scores, measure):
+    lower, upper = scores["intervals"][measure]
+    return f"{number(scores, measure)} ({lower:.3f}–{upper:.3f})"
+
+
 def systems_table(report, with_teams):
-    header = ["System", "Model used", "F1", "95% interval", "Low", "High", "High, 95% interval"]
+    header = ["System", "Model used", "F1", "Low", "High"]
     if with_teams:
         header += ["Team", "Its F1", "Its high"]
     rows = []
@@ -51,11 +56,9 @@ def systems_table(report, with_teams):
         row = [
             name,
             without_owners(report.models.get(name, "none")),
-            number(scores, "f1"),
-            interval(scores, "f1"),
+            with_interval(scores, "f1"),
             number(scores, "f1_low"),
-            number(scores, "f1_high"),
-            interval(scores, "f1_high"),
+            with_interval(scores, "f1_high"),
         ]
         if with_teams:
             team_scores = report.published.get(TEAMS.get(name), {})

@@ -51,11 +51,12 @@ def test_sentence_transformers_keeps_the_epoch_with_the_best_f1(recipes, run, ki
     assert {"eval_validation_f1_high", "eval_validation_f1_topic_mole"} <= set(first)
 
     best = max(first, second, key=lambda entry: entry["eval_validation_f1"])
-    saved = kind(str(folder / "best"))
+    best_folder = recipes["folder"] / f"my-{run}"
+    saved = kind(str(best_folder))
     measures = recipes["on_validation"](saved)
     assert measures == pytest.approx({name: best[f"eval_{name}"] for name in measures}, abs=1e-4)
     test_f1 = recipes["on_test"](saved)["test_f1"]
-    assert f"type: f1\n      value: {test_f1}" in (folder / "best" / "README.md").read_text(encoding="utf-8")
+    assert f"type: f1\n      value: {test_f1}" in (best_folder / "README.md").read_text(encoding="utf-8")
 
 
 def test_the_baseline_script_writes_the_folder_that_load_dataset_reads(official, tmp_path, monkeypatch):
