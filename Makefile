@@ -32,9 +32,10 @@ lint: .venv/extras
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# Every timing of docs/speed.md, in about an hour.
 bench: install
-	$(PIP) --editable ".[bench]"
-	set -e; for name in scoring building starting training prediction inference streaming mining passages reuse_speed gpu; do $(BIN)/python benchmarks/$$name.py; done
+	set -e; for name in starting training prediction inference streaming mining reuse_speed building scoring gpu; do $(BIN)/python benchmarks/$$name.py; done
+	$(BIN)/python benchmarks/dedupe_speed.py --outside $(OUTSIDE)
 
 # The trained systems that ship in the package.
 align rewrite: .venv/extras

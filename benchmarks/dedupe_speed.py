@@ -1,4 +1,4 @@
-"""`dedupe --fast` on verses, beside sentence-transformers' `paraphrase_mining`. Both times include loading MiniLM."""
+"""`dedupe` beside sentence-transformers' `paraphrase_mining`. Both times include loading the models."""
 
 import argparse
 from pathlib import Path
@@ -18,24 +18,29 @@ def time_peer(texts):
     return time
 
 
-def time_ours(texts):
+def time_ours(texts, fast):
     from parmex_baselines import dedupe
 
-    time, _ = seconds(dedupe, texts, fast=True, device="cpu")
+    time, _ = seconds(dedupe, texts, fast=fast, device="cpu")
     return time
+
+
+def read_texts(path):
+    return pd.read_csv(path, sep="\t", quoting=3, keep_default_na=False)["text"].tolist()
+
+
+def compare(title, texts, fast):
+    time, peak = alone(time_ours, texts, fast)
+    print(f"{title}, {len(texts):,} rows: {time:.0f} s, {1000 * time / len(texts):.1f} ms a row, {peak:.0f} MB")
+    peer_time, peer_peak = alone(time_peer, texts)
+    print(f"  paraphrase_mining: {peer_time:.0f} s, {peer_peak:.0f} MB. Ours takes {time / peer_time:.2f} times that")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--outside", type=Path, required=True, help="a folder with verses.tsv.gz")
-    parser.add_argument("--rows", type=int, default=20_000)
-    parser.add_argument("--no-peer", action="store_true")
+    parser.add_argument("--outside", type=Path, required=True, help="a folder with tax-faq.tsv and verses.tsv.gz")
+    parser.add_argument("--rows", type=int, default=20_000, help="of the verses")
     options = parser.parse_args()
-    verses = pd.read_csv(options.outside / "verses.tsv.gz", sep="\t", quoting=3, keep_default_na=False)
-    texts = verses["text"][: options.rows].tolist()
-    print(f"{processor()}\n{len(texts):,} verses")
-    time, peak = alone(time_ours, texts)
-    print(f"dedupe --fast: {time:.0f} s, {1000 * time / len(texts):.1f} ms a row, {peak:.0f} MB", flush=True)
-    if not options.no_peer:
-        peer_time, peer_peak = alone(time_peer, texts)
-        print(f"paraphrase_mining: {peer_time:.0f} s, {peer_peak:.0f} MB. Ours takes {time / peer_time:.2f} times that")
+    print(processor())
+    compare("dedupe on tax questions", read_texts(options.outside / "tax-faq.tsv"), fast=False)
+    compare("dedupe --fast on verses", read_texts(options.outside / "verses.tsv.gz")[: options.rows], fast=True)

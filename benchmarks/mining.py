@@ -79,7 +79,7 @@ def growth(size, model):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="*", default=[10_000, 100_000])
+    parser.add_argument("--sizes", type=int, nargs="*", default=[3_000, 30_000])
     parser.add_argument("--model", default="align", help="for the growth")
     options = parser.parse_args()
     print(processor())

@@ -64,7 +64,7 @@ def ours(folder):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--times", type=int, nargs="*", default=[1, 10], help="sizes, in classes of 40 and 10")
+    parser.add_argument("--times", type=int, nargs="*", default=[1], help="sizes, in classes of 40 and 10")
     print(processor())
     for times in parser.parse_args().times:
         with tempfile.TemporaryDirectory() as folder:

@@ -15,8 +15,9 @@ from parmex_dataset.benchmark.configs import SAMPLE_DOCUMENTS
 
 PAGES = [ROOT / "README.md", ROOT / "README.es.md", *sorted((ROOT / "docs").glob("*.md"))]
 METRIC_CARD = "metrics/parmex_metrics/README.md"
-# These take minutes, or need a Hub. Other tests run them on a tiny model, or against a local server.
-TOO_SLOW = re.compile(r"train beto|--system (tage|tu-par|sentence-transformers/)|report/tu-par")
+# These take minutes, serve until they are stopped, or need a Hub.
+# Other tests run them on a tiny model, or against a local server.
+TOO_SLOW = re.compile(r"^app|train beto|--system (tage|tu-par|sentence-transformers/)|report/tu-par")
 NEEDS_A_HUB = re.compile(r"paws-x|--to (?!.*--dry-run)")
 
 

@@ -3,7 +3,6 @@
 A column called `label` can be either, and the column beside it can have any name. So values decide, not names.
 """
 
-import logging
 from array import array
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -14,7 +13,6 @@ from parmex_files.tables import NAMES, SENTENCES, Table, as_label, as_number, as
 from parmex_metrics import ParmexError
 from parmex_metrics.core import THRESHOLD, Floats, Labels
 
-logger = logging.getLogger("parmex")
 GOLD_NAMES = set(NAMES["label"].split())
 UNNAMED = ("", "unnamed0", "indexlevel0", "column1")  # pandas' index, or the first column of a file with no header
 NEARLY_GOLD = 0.9  # the share of rows from which a column may be another version of the gold labels
@@ -178,9 +176,8 @@ class Rivals:
                 raise self._ambiguous([label_at, *related], f"{name} is close to the gold labels")
             return None
         if not columns:
-            names = self._names(self.places)
-            if names:
-                logger.warning(f"{self.table.name}: {name} equals the gold labels. Are the answers in {names}?")
+            if self.places:  # free text, such as a chat model's replies
+                raise self._ambiguous([label_at, *self.places], f"{name} repeats the gold labels")
             return None
         varied = {place: values for place, values in columns.items() if np.ptp(values) != 0}
         label_places = _of_labels(varied)

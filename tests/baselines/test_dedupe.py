@@ -84,6 +84,9 @@ def test_no_near_miss_is_dropped(meaning, fast):
     ("first", "second", "probability", "verdict"),
     [
         ("Respaldo comprimido con gzip", "El respaldo, comprimido con bzip", 0.999, "review"),
+        ("Curso de SQL básico", "Curso de SQS básico", 0.999, "review"),
+        ("Pago del IVA", "Pago del IVAN", 0.999, "review"),
+        ("QUIERO MI FACTURA", "quiero mi factrua", 0.9, "repeat"),
         ("Cuesta 500 pesos más IVA", "Cuesta 500 pesos con IVA", 0.95, "review"),
         ("Pimiento en polvo", "Pimienta en polvo", 0.95, "review"),
         ("¿Cómo pido mi recibo?", "¿Cómo solicito mi recibo?", 0.99, "repeat"),

@@ -79,8 +79,10 @@ def test_a_flag_settles_it(f1):
 def test_a_faultless_system_keeps_its_score(f1, caplog):
     assert f1({"label": GOLD}) == f1({"gold_label": GOLD, "label": GOLD, "probability": 0.1 + 0.8 * GOLD}) == 1
     assert not caplog.text
-    assert f1({"label": GOLD, "reply": [f"respuesta {n}" for n in range(60)]}) == 1
-    assert "equals the gold labels. Are the answers in 'reply'?" in caplog.text
+    with_replies = {"label": GOLD, "reply": [f"respuesta {n}" for n in range(60)]}
+    with pytest.raises(ParmexError, match="the answers may be in 'label', 'reply'"):
+        f1(with_replies)
+    assert f1(with_replies, columns={"label": "label"}) == 1
 
 
 def test_pandas_index_is_no_id_unless_the_user_says_so(f1):

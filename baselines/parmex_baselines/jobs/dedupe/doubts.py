@@ -11,6 +11,7 @@ from .differences import unshared
 
 ONE_WORD_ODDS = 8  # times the threshold's
 MOST_SLIPS = 2
+MOST_ACRONYMS = 2
 
 
 def _look_alike(word: str, other: str) -> bool:
@@ -24,9 +25,11 @@ def _unknown(words: list[str]) -> list[str]:
 
 
 def _acronyms(text: str, words: list[str]) -> list[str]:
-    """Those of the words that the text writes in capitals, unless it writes everything so."""
-    capitals = set() if text.isupper() else {word.lower() for word in re.findall(r"\w{2,}", text) if word.isupper()}
-    return [word for word in words if word in capitals and word.isalpha()]
+    """Those of the words that the text writes in capitals, unless it shouts."""
+    capitals = [word.lower() for word in re.findall(r"[^\W\d_]{3,}", text) if word.isupper()]
+    if text.isupper() or len(capitals) > MOST_ACRONYMS:
+        return []
+    return [word for word in words if word in capitals]
 
 
 def _is_another_word(word: str, other: str) -> bool:
