@@ -41,7 +41,7 @@ def _file_name(text: Text) -> str:
     return escaping.terminal(text.name.rstrip("/").rpartition("/")[2])
 
 
-def _whose_file(text: Text) -> str:
+def whose_file(text: Text) -> str:
     is_from_a_platform = text.student.grouping in ("Moodle", "Canvas")
     if not is_from_a_platform:
         return escaping.terminal(text.name)
@@ -57,7 +57,7 @@ def _environment(**shared: Any) -> jinja2.Environment:
         loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
     environment.filters |= {"percent": percent, "ranges": as_ranges, "places": described, "opening": _opening}
-    environment.filters |= {"name": _title, "file": _file_name, "whose": _whose_file}
+    environment.filters |= {"name": _title, "file": _file_name, "whose": whose_file}
     environment.globals |= {"endings": ENDINGS, "version": __version__, "side_by_side": side_by_side, **shared}
     return environment
 

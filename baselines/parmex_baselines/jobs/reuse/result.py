@@ -147,15 +147,18 @@ class Reused:
 
     def __str__(self) -> str:
         blocks: list[layout.Block] = [self._counts()]
-        rows = self.summary.loc[self.summary["flags"] != "", ["document", "flags"]].to_numpy().tolist()
+        # A platform's paths are too long for a terminal.
+        names = {text.name: pages.whose_file(text) for text in self._check.documents}
+        summary = self.summary.replace({"document": names, "main_source": names})
+        rows = summary.loc[summary["flags"] != "", ["document", "flags"]].to_numpy().tolist()
         if rows:
             blocks.append(layout.PrintedTable("FLAGGED, whatever their share", ["Document", "Flags"], rows, 2))
-        most_reused = self.summary.dropna(subset="main_source").nlargest(SHOWN, "share")
+        most_reused = summary.dropna(subset="main_source").nlargest(SHOWN, "share")
         rows = [[row.document, row.main_source, percent(row.share)] for row in most_reused.itertuples()]
         if rows:
             blocks.append(layout.PrintedTable("The most reused", ["Document", "Main match", "Share"], rows, 2))
             blocks.append("A match is evidence for a person to judge. It does not say who copied whom, or why.")
-        for title, table in (("Documents", self.summary), ("Sources", self.sources)):
+        for title, table in (("Documents", summary), ("Sources", self.sources)):
             unchecked = table[table["status"] != "checked"]
             rows = unchecked.iloc[:, :2].to_numpy().tolist()
             if rows:
