@@ -1,7 +1,7 @@
 """`reuse` on the gastronomy documents, beside word trigrams and a plain cosine.
 
-Each topic is judged by a `rewrite` that was trained without it. The rules were chosen on DESIGN_TOPICS, and on the
-honest texts of molecular_cuisine.
+Each topic is judged by a `rewrite` that was trained without it. Most rules were chosen on DESIGN_TOPICS and the
+honest texts of molecular_cuisine, and those that tell a retelling from a rewrite on every topic.
 """
 
 import argparse
@@ -321,7 +321,7 @@ def main(options):
                 passages[name, setting][topic.name] = planted(topic, find, *arguments)
     shares = pd.DataFrame(rows, columns=["finder", "topic", "kind", "share"])
     every_topic = set(shares["topic"])
-    for title, topics in (("Every topic", every_topic), ("Not designed on", every_topic.difference(DESIGN_TOPICS))):
+    for title, topics in (("Every topic", every_topic), ("The other topics", every_topic.difference(DESIGN_TOPICS))):
         table = defaultdict(dict)
         for name, finder_shares in shares[shares["topic"].isin(topics)].groupby("finder", sort=False):
             for kind, count in flagged_by_kind(finder_shares).items():

@@ -19,6 +19,7 @@ from reuse import as_text, finders, share
 TRANSLATIONS = Path(__file__).parents[1] / "tests" / "data" / "essays" / "translations"
 FLAGGED = 0.1  # the share of a document's words
 DRAWS = 10
+ESSAYS_DRAWN = 80  # for each size of class that has a reading
 
 
 def read(paths, is_source=False):
@@ -41,8 +42,8 @@ def honest_classes(essays):
     yield "all", [(essays, [])]
     for size in (8, 4, 2):
         yield f"classes of {size}", [(rng.sample(essays, size), []) for _ in range(DRAWS)]
-    for size in (8, 1):
-        draws = [rng.sample(essays, size + 1) for _ in range(DRAWS)]
+    for size in (8, 1, 2, 4):
+        draws = [rng.sample(essays, size + 1) for _ in range(ESSAYS_DRAWN // size)]
         yield f"classes of {size}, and a reading", [(draw[1:], draw[:1]) for draw in draws]
 
 
@@ -60,6 +61,11 @@ def found(find, essays, rewrites):
     return f"{count} of {len(rewrites)}"
 
 
+def found_alone(find, folder, rewrites):
+    """Each with its original as the reading, and no class."""
+    return flagged(find, [([path], [folder / f"{path.stem.partition('-')[0]}.txt"]) for path in rewrites])
+
+
 def main(options):
     system = remembering(parmex_baselines.load("rewrite", fast=True), options.cache)
     table = defaultdict(dict)
@@ -70,7 +76,9 @@ def main(options):
                 table[f"{folder.name}: honest, {title}"][name] = flagged(find, classes)
             for planted in options.planted:
                 if planted.name.startswith(folder.name):
-                    table[f"{planted.name}: rewrites found"][name] = found(find, essays, sorted(planted.glob("*.txt")))
+                    rewrites = sorted(planted.glob("*.txt"))
+                    table[f"{planted.name}: rewrites found"][name] = found(find, essays, rewrites)
+                    table[f"{planted.name}: rewrites of a reading, alone"][name] = found_alone(find, folder, rewrites)
         source = read([TRANSLATIONS / "source.txt"], is_source=True)
         for document in read(TRANSLATIONS / f"{kind}.txt" for kind in ("close", "free", "passage", "honest")):
             table[f"Share of a translation: {document.name}"][name] = f"{share(document, find([document], source)):.0%}"

@@ -155,14 +155,14 @@ def test_weak_matches_count_only_where_they_walk_through_the_source():
     assert found(range(12)) and not found([0, 1, 2] * 4)
 
 
-@pytest.mark.parametrize(("probability", "from_a_classmate"), [(0.6, 0), (0.95, 0), (0.999, 1)])
-def test_a_classmate_needs_surer_matches_than_a_source(lexical, tmp_path, monkeypatch, probability, from_a_classmate):
+@pytest.mark.parametrize(("probability", "expected"), [(0.6, [0, 0]), (0.95, [1, 0]), (0.999, [1, 1])])
+def test_a_classmate_needs_surer_matches_than_a_source(lexical, tmp_path, monkeypatch, probability, expected):
     for name in "ab":
         write(tmp_path, {f"{name}.txt": [" ".join(f"{name}{n}x{k}" for k in range(15)) + f" {n}." for n in range(4)]})
     system = load(lexical)
     monkeypatch.setattr(system, "_score", lambda *sides: probability * np.array([a[1] == b[1] for a, b in zip(*sides)]))
-    assert shares(reuse(tmp_path / "a.txt", tmp_path / "b.txt", model=system))["a.txt"] == 1
-    assert shares(reuse(tmp_path, model=system))["a.txt"] == from_a_classmate
+    from_a_source = shares(reuse(tmp_path / "a.txt", tmp_path / "b.txt", model=system))["a.txt"]
+    assert [from_a_source, shares(reuse(tmp_path, model=system))["a.txt"]] == expected
 
 
 def test_work_that_the_whole_class_shares_is_not_set_aside(lexical, tmp_path):

@@ -1,6 +1,7 @@
 """A class that retells one story: who is matched, on what evidence, and what each page shows."""
 
 import io
+import re
 
 import docx
 import pandas as pd
@@ -75,6 +76,42 @@ def test_all_who_share_a_passage_have_one_label_and_list_each_other(checked):
 def test_covering_a_readings_points_is_no_match(system):
     essays = [ESSAYS / "story" / f"0{number}.txt" for number in range(2, 9)]
     assert reuse(essays, ESSAYS / "story" / "01.txt", model=system).summary["share"].max() == 0
+
+
+@pytest.mark.parametrize("size", [1, 2])
+def test_a_retelling_of_a_reading_is_in_no_share_however_small_the_class(system, size):
+    """But for one at most: the fourth of the story has sentences that are nearly the first's, in their order."""
+    summaries = []
+    for reading in (ESSAYS / "story" / "01.txt", ESSAYS / "chinampas" / "reading.txt"):
+        essays = sorted(set(reading.parent.iterdir()) - {reading})
+        for start in range(0, len(essays), size):
+            summaries.append(reuse(essays[start : start + size], reading, model=system).summary)
+    summary = pd.concat(summaries)
+    assert len(summary) == 12 and (summary["share"] > 0).sum() <= 1 and (summary["share_to_review"] > 0.3).sum() >= 2
+
+
+def test_a_rewrite_that_comes_twice_is_not_its_own_rival(system, tmp_path):
+    rewrite = (ESSAYS / "chinampas-rewrites" / "whole.txt").read_text(encoding="utf-8").split("\n\n")[0]
+    write(tmp_path, {"a.txt": [rewrite, rewrite]})
+    assert reuse(tmp_path / "a.txt", ESSAYS / "chinampas" / "reading.txt", model=system).summary["share"][0] > 0.9
+
+
+@pytest.mark.parametrize(("name", "least"), [("whole", 0.9), ("passage", 0.7)])
+def test_a_loose_rewrite_that_keeps_pace_counts_with_no_class(system, name, least):
+    found = reuse(ESSAYS / "chinampas-rewrites" / f"{name}.txt", ESSAYS / "chinampas" / "reading.txt", model=system)
+    assert found.summary["share"][0] > least and found.passages["kind"].tolist() == ["paraphrase"]
+
+
+def test_a_copied_sentence_makes_no_rewrite_of_a_retelling(system, tmp_path):
+    reading = ESSAYS / "chinampas" / "reading.txt"
+    [copied] = re.findall(r"En los años setenta[^.]+\.", reading.read_text(encoding="utf-8"))
+    retelling = (ESSAYS / "chinampas" / "03.txt").read_text(encoding="utf-8")
+    write(tmp_path, {"a.txt": [re.sub(r"El ajolote también[^.]+\.", copied, retelling)]})
+    assert reuse(tmp_path / "a.txt", reading, model=system).passages["document_text"].tolist() == [copied]
+
+
+def test_the_terminal_names_students_and_not_a_platforms_paths(checked):
+    assert "Noé Lara, ensayo.docx" in str(checked[0]) and "assignsubmission" not in str(checked[0])
 
 
 def test_in_a_class_too_small_a_weak_match_is_only_for_review(system, tmp_path):

@@ -12,14 +12,15 @@ from . import chains, verbatim
 from .chains import ENOUGH, Link
 from .passages import COPY, Passage, passages_of
 from .progress import Progress
+from .retelling import Pace
 from .search import Rows, likely_matches
-from .standing import Standing
+from .standing import Standing, full_share
 from .texts import Text
 
-FULL_SENTENCE = 15  # words. A shorter one gives less evidence
 COPIED_LETTER = 0.1  # evidence for each character, so that about 18 words in a row make a passage
 RETOUCHED = 0.7  # the share of a sentence that is verbatim, where a word or two were changed or misread
 LABEL_WEIGHT = 0.25  # titles and cover lines are alike in honest work
+BEYOND_DOUBT = 2 * ENOUGH
 ROUNDS = 10  # at most. Each finds what the rewrites that were found before had made to look usual
 
 
@@ -72,7 +73,7 @@ class _Matcher:
     def _link(self, row: int, other: int, standing: Standing, is_wary: bool) -> Link:
         sentence, other_sentence = self.rows.sentences[row], self.rows.sentences[other]
         shorter_length = min(len(sentence.words), len(other_sentence.words))
-        evidence = standing.evidence(row, other, is_wary) * min(1, shorter_length / FULL_SENTENCE)
+        evidence = standing.evidence(row, other, is_wary) * full_share(shorter_length)
         if sentence.is_label:
             evidence *= LABEL_WEIGHT
         copy = self.copied.get((row, other))
@@ -80,19 +81,42 @@ class _Matcher:
             return copy._replace(evidence=max(evidence, copy.evidence))
         return Link(row, other, self.likely[row][other], evidence, is_label=sentence.is_label)
 
-    def _counts(self, chain: Sequence[Link], standing: Standing) -> bool:
+    def _counts(self, chain: Sequence[Link], pace: float, standing: Standing) -> bool:
+        """It must stand out from the class and keep pace with the other text, or keep pace beyond doubt."""
+        other = chain[0].source_row
+        surcharge = standing.surcharge if other in self.rows.of_class else 0
+        if pace >= BEYOND_DOUBT + surcharge:
+            return True
+        if pace < ENOUGH * standing.doubt(other):
+            return False
         if any((link.row, link.source_row) in self.copied for link in chain):
             return True
         wary_links = [self._link(link.row, link.source_row, standing, is_wary=True) for link in chain]
-        surcharge = standing.surcharge if chain[0].source_row in self.rows.of_class else 0
         return any(chains.chains(wary_links, ENOUGH + surcharge))
+
+    def _copies_alone(self, chain: list[Link]) -> Iterator[_Found]:
+        """A copied sentence counts, and does not make a rewrite of the retelling around it."""
+        copies = [link for link in chain if (link.row, link.source_row) in self.copied]
+        copied_rows = {link.row for link in copies}
+        rest = [link for link in chain if link.row not in copied_rows]
+        if copies:
+            yield _Found(copies, counts=True)
+        if rest:
+            yield _Found(rest, counts=False)
 
     def _chains(self, pairs: Sequence[RowPair], standing: Standing) -> Iterator[_Found]:
         links = [self._link(row, other, standing, is_wary=False) for row, other in pairs]
-        for chain in chains.chains(links, ENOUGH):
+        found = list(chains.chains(links, ENOUGH))
+        if not found:
+            return
+        chained = {(link.row, link.source_row) for chain in found for link in chain}
+        pace = Pace(self.rows, [link for link in links if (link.row, link.source_row) not in chained])
+        for chain in found:
             exact = chains.with_other_halves(chains.only_matches(chain), links)
-            if exact:
-                yield _Found(exact, self._counts(chain, standing))
+            if exact and self._counts(chain, pace.evidence(exact), standing):
+                yield _Found(exact, counts=True)
+            else:
+                yield from self._copies_alone(exact)
 
     def _found(self, groups: Sequence[Sequence[RowPair]], reused: set[int]) -> list[_Found]:
         """`reused` gains the rows that are found."""

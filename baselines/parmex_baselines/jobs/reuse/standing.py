@@ -13,6 +13,7 @@ from .search import Rows
 
 SUREST = 8.0  # log-odds
 MOST_EVIDENCE = 7.0  # of one sentence
+FULL_SENTENCE = 15  # words. A shorter one gives less evidence
 ENOUGH_RIVALS = 6  # other students, to show what is usual
 # A whole class may rewrite one reading, so those who match its sentence raise the level only so far.
 COVERING, WARY_COVERING = 1.5, 4.0
@@ -31,6 +32,14 @@ WITH_A_CLASSMATE = Levels(least=-1.0, with_no_class=3.5)
 
 def _odds(probability: float) -> float:
     return min(probability / max(1 - probability, 1e-9), math.exp(SUREST))
+
+
+def log_odds(probability: float) -> float:
+    return math.log(_odds(probability))
+
+
+def full_share(words: int) -> float:
+    return min(1, words / FULL_SENTENCE)
 
 
 class Standing:
@@ -57,11 +66,18 @@ class Standing:
         partner_odds = 0 if partner.is_source else self._rivals[row].get(partner.student.key, 0)
         return self._totals.get(row, 0) - partner_odds
 
+    def _rival_count(self, partner_row: int) -> int:
+        return len(self._rows.of_students) - (1 if partner_row in self._rows.of_sources else 2)
+
+    def doubt(self, partner_row: int) -> float:
+        """1 where the class is too small to be trusted alone, and then less the larger it is."""
+        return ENOUGH_RIVALS / max(ENOUGH_RIVALS, self._rival_count(partner_row))
+
     def evidence(self, row: int, other: int, is_wary: bool) -> float:
         """To be wary is to go by the commoner of the two sentences, and to ask more the smaller the class is."""
         is_source = other in self._rows.of_sources
         levels = WITH_A_SOURCE if is_source else WITH_A_CLASSMATE
-        rival_count = len(self._rows.of_students) - (1 if is_source else 2)
+        rival_count = self._rival_count(other)
         ours = self._rival_odds(row, other) / max(1, rival_count)
         theirs = self._rival_odds(other, row) / max(1, rival_count)
         if is_source:
@@ -71,7 +87,7 @@ class Standing:
             least += (levels.with_no_class - least) * max(0, 1 - rival_count / ENOUGH_RIVALS)
         sides = [math.log(max(odds, math.exp(least))) for odds in (ours, theirs)]
         level = max(sides) if is_wary or is_source else sum(sides) / 2
-        return min(math.log(_odds(self._likely[row][other])) - level, MOST_EVIDENCE)
+        return min(log_odds(self._likely[row][other]) - level, MOST_EVIDENCE)
 
     @property
     def surcharge(self) -> float:
