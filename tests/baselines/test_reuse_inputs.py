@@ -2,6 +2,7 @@
 
 import pytest
 
+import document_files as made
 from conftest import SHARED, missing, shipped
 from parmex_baselines import reuse
 from parmex_files.documents import ocr
@@ -57,7 +58,18 @@ def test_pictures_of_pages_are_read(check, name):
     if not ocr.is_installed():
         missing("Tesseract, with Spanish")
     summary, _ = check(f"copies/{name}")
-    assert summary.at[name, "share"] > 0.7 and summary.at[name, "read_by_ocr"] == PICTURES[name]
+    assert summary.at[name, "share_copied"] > 0.7 and summary.at[name, "read_by_ocr"] == PICTURES[name]
+
+
+def test_a_copy_that_ocr_misread_is_a_copy(check, tmp_path):
+    if not ocr.is_installed():
+        missing("Tesseract, with Spanish")
+    source = DOCUMENTS / "sources" / "drenaje.txt"
+    words = source.read_text(encoding="utf-8").split()[:120]
+    misread = " ".join(word.replace("e", "c", 1) if number % 4 == 0 else word for number, word in enumerate(words))
+    made.photographed([misread]).save(tmp_path / "a.png")
+    _, passages = check(tmp_path / "a.png", source)
+    assert passages["kind"].tolist() == ["copy"] and passages["share_verbatim"].max() < 0.9
 
 
 @pytest.mark.parametrize("name", PICTURES)

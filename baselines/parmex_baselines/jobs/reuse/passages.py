@@ -12,10 +12,11 @@ import numpy as np
 from ...estimators import Array
 from . import verbatim
 from .bibliography import is_prose
-from .chains import Link
+from .chains import NEAR, Link
 from .texts import Text
 
 COPY = 0.9  # the share of a passage's words that are verbatim
+MISREAD_COPY = 0.85  # the share of its letters, where OCR read it
 LONGEST_TITLE = 30  # words
 STANDS_APART = 18  # words of a copy or a quotation, within a rewrite
 COPIED, PARAPHRASED, QUOTED = "copy", "paraphrase", "uncredited quotation"
@@ -79,11 +80,18 @@ class Passage:
                 )
         return float(marks.mean())
 
+    def _is_a_misread_copy(self) -> bool:
+        """OCR breaks a run of words with one wrong letter, and joins sentences, so it is compared by its letters."""
+        if not (self.document.is_by_ocr(self.sentences) or self.source.is_by_ocr(self.source_sentences)):
+            return False
+        near = {number + step for number in self.source_sentences for step in range(-NEAR, NEAR + 1)}
+        theirs = self.source.text_of(sorted(near.intersection(range(len(self.source.sentences)))))
+        return verbatim.share_of_letters(self.document.text_of(self.sentences), theirs) >= MISREAD_COPY
+
     @cached_property
     def is_verbatim(self) -> bool:
-        if self.source.is_source:
-            return self.verbatim_share >= COPY
-        return max(self.verbatim_share, self.mirrored().verbatim_share) >= COPY
+        sides = [self] if self.source.is_source else [self, self.mirrored()]
+        return any(side.verbatim_share >= COPY or side._is_a_misread_copy() for side in sides)
 
     @property
     def is_quoted(self) -> bool:

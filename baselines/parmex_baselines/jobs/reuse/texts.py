@@ -72,6 +72,12 @@ class Text:
         words = [self.sentences[number].words for number in sentences]
         return np.concatenate([np.empty(0, np.uint64), *words])
 
+    def text_of(self, sentences: Sequence[int]) -> str:
+        return " ".join(self.sentences[number].text for number in sentences)
+
+    def is_by_ocr(self, sentences: Sequence[int]) -> bool:
+        return any(self.document.paragraphs[self.sentences[number].paragraph - 1].by_ocr for number in sentences)
+
     def places_of(self, sentences: Sequence[int]) -> list[Place]:
         return [self.sentences[number].place for number in sentences]
 
@@ -115,8 +121,10 @@ def _stretches(paragraph: Paragraph, quotations: Sequence[Quotation]) -> Iterato
     start = 0
     for quotation in quotations:
         yield _Stretch(start, quotation.start)
-        yield _Stretch(quotation.start, quotation.end, is_quoted=True, is_credited=quotation.is_credited)
         start = quotation.end
+        if paragraph.text.startswith(tuple(".,;:"), start):  # or it would open the next sentence
+            start += 1
+        yield _Stretch(quotation.start, start, is_quoted=True, is_credited=quotation.is_credited)
     yield _Stretch(start, len(paragraph.text))
 
 
