@@ -13,7 +13,8 @@ from .paragraphs import Document, Line, Place, UnreadableError, unwrapped
 
 MAX_PICTURES = 100  # and pages, that OCR reads in one file
 MAX_EMBEDDED = 100
-SMALLEST_PICTURE = 200  # points, on its longer side. A smaller one is a logo, and no person could read a page in it
+SMALLEST_PICTURE = 200  # points, on its longer side. A smaller one is a logo, unless it shows lines of writing
+ICON = 100  # points. No person could read a paragraph in less
 LONGEST_HEADER = 40  # words. A longer running header is read, once
 COVER_LINE, WHOLE_COVER = 20, 100  # words
 FEWEST_DISGUISED = {"look-alike letters": 3, "zero-width characters": 5}  # fewer come with any pasted text
@@ -52,6 +53,7 @@ class Draft:
         self._disguises: Counter[str] = Counter()
         self._pictures: dict[bytes, ocr.Reading] = {}
         self._picture_count = 0
+        self._small_picture_count = 0
         self._embedded_sizes: list[int] = []
         # Of the line that is being written.
         self._pieces: list[_Piece] = []
@@ -184,13 +186,20 @@ class Draft:
         self._picture_count += 1
         return reading._replace(lines=[line._replace(number=self._number()) for line in reading.lines])
 
+    def is_a_clipping(self, content: Callable[[], Any], longer_side: float) -> bool:
+        """A small picture of a text, such as a screenshot of one paragraph."""
+        if longer_side < ICON or self._small_picture_count >= MAX_PICTURES:
+            return False
+        self._small_picture_count += 1
+        return ocr.shows_writing(content)
+
     def picture(self, content: Callable[[], Any], longer_side: float | None = None) -> None:
         def read() -> None:
             reading = self.recognise(content)
             for line in reading.lines if reading else []:
                 self.add(line)
 
-        if longer_side is None or longer_side >= SMALLEST_PICTURE:
+        if longer_side is None or longer_side >= SMALLEST_PICTURE or self.is_a_clipping(content, longer_side):
             self.after_line(read)
 
     def linked_picture(self, longer_side: float | None) -> None:

@@ -5,6 +5,7 @@ import io
 import os
 import shutil
 import subprocess
+from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from itertools import chain, groupby
@@ -12,7 +13,7 @@ from operator import itemgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from .paragraphs import Line
+from .paragraphs import Line, UnreadableError
 
 SECONDS = 120  # for one picture
 SURE = 60  # Tesseract's confidence in a line, out of 100
@@ -62,6 +63,18 @@ def _indents(lines: list[list[Word]]) -> list[float]:
     width = max(1, max(int(words[-1]["left"]) for words in lines) - margin)
     shares = [(left - margin) / width for left in lefts]
     return [share * TEXT_WIDTH if share < 0.25 else 0 for share in shares]
+
+
+def shows_writing(picture: Callable[[], Any]) -> bool:
+    """Several lines of it, by a quick look that needs no Tesseract."""
+    if not find_spec("PIL"):
+        return False
+    from . import photographs
+
+    try:
+        return photographs.has_other_writing(photographs.in_grey(picture()), [])
+    except (*photographs.ERRORS, UnreadableError):
+        return False
 
 
 def read(picture: Any) -> Reading:

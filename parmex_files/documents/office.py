@@ -6,6 +6,7 @@ from typing import Any
 
 from lxml import etree
 
+from . import slide_colours
 from .draft import LONGEST_HEADER, Draft
 from .looks import Look, points
 from .packages import Package, attributes_of, tag_of
@@ -49,6 +50,7 @@ class _Part:
         self.relations = package.relations(name)
         self.styles = styles
         self.draft = draft
+        self.palette: slide_colours.Palette = {}
 
     def related(self, *kinds: str) -> list["_Part"]:
         names = [relation.part for relation in self.relations.values() if relation.kind in kinds]
@@ -115,6 +117,8 @@ class _Part:
         slide_size = attributes_of(run.find("{*}rPr")).get("sz")
         if slide_size:
             look = look._replace(size=int(slide_size) / 100)
+        if self.palette:
+            look = look._replace(colour=slide_colours.colour_in(run.find("{*}rPr/{*}solidFill"), self.palette))
         self._read_children(run, self.styles.of_run(run, look))
 
     def _paragraph(self, paragraph: Any, look: Look) -> None:
@@ -176,16 +180,38 @@ def read_word(data: bytes, draft: Draft) -> None:
             margin.read(look)
 
 
+def _layers(slide: _Part, known: dict[str, _Part]) -> list[Any]:
+    """The slide, its layout, its master and its theme, as far as it has them. Many slides share the last three."""
+    parts = [slide]
+    for kind in ("slideLayout", "slideMaster", "theme"):
+        names = [relation.part for relation in parts[-1].relations.values() if relation.kind == kind]
+        if not names or not names[0]:
+            break
+        if names[0] not in known:
+            known[names[0]] = _Part(slide.package, names[0], slide.styles, slide.draft)
+        parts.append(known[names[0]])
+    return [part.root for part in parts]
+
+
+def _read_slide(slide: _Part, known: dict[str, _Part]) -> None:
+    background = None
+    *layers, theme = _layers(slide, known)
+    if tag_of(theme) == "theme":
+        slide.palette = slide_colours.palette_of(layers[-1], theme)
+        background = slide_colours.background_of(layers, slide.palette)
+    slide.read(Look(background=background))
+    for notes in slide.related("notesSlide"):
+        notes.read(Look(background=None))
+
+
 def read_slides(data: bytes, draft: Draft) -> None:
-    """Each is a page, with its speaker's notes. What lies behind a slide's text is not known."""
+    """Each is a page, with its speaker's notes."""
     presentation = _main_part(Package(data, draft), "ppt/presentation.xml", draft)
-    look = Look(background=None)
+    known: dict[str, _Part] = {}
     for number, entry in enumerate(presentation.root.iterfind("{*}sldIdLst/{*}sldId"), 1):
         draft.page = number
         name = presentation.target(entry, "id")
         if not name:
             draft.miss("damaged")
             continue
-        slide = _Part(presentation.package, name, presentation.styles, draft)
-        for part in [slide, *slide.related("notesSlide")]:
-            part.read(look)
+        _read_slide(_Part(presentation.package, name, presentation.styles, draft), known)

@@ -107,7 +107,7 @@ class _Reader:
         text = self._text(ink.characters)
         layer, hidden = _layer_and_hidden(list(ink.unseen(text)))
         self.draft.hide(_only(text, hidden))
-        has_pictures = ink.may_have_pictured_text()
+        has_pictures = ink.may_have_pictured_text(self.draft.is_a_clipping)
         layer_text = _only(text, layer)
         is_scanned = len(layer_text.split()) > LONGEST_HEADER  # and not only a title
         if is_scanned and not has_pictures:

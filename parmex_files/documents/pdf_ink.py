@@ -1,11 +1,13 @@
 """What a PDF's page shows, found by drawing it with its text and without."""
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
+import pypdfium2
 import pypdfium2.raw as raw
 
 from .draft import SMALLEST_PICTURE
@@ -26,6 +28,13 @@ class Unseen(NamedTuple):
 def drawn(page: Any, pixels: int) -> Any:
     scale = (pixels / (page.get_width() * page.get_height())) ** 0.5
     return page.render(scale, rev_byteorder=True, draw_annots=False).to_numpy()[..., :3].copy()
+
+
+def _pixels(image: Any) -> Any:
+    try:
+        return np.array(image.get_bitmap(render=True).to_pil())
+    except pypdfium2.PdfiumError as error:
+        raise ValueError("The picture cannot be drawn.") from error
 
 
 def _longer_side(bounds: Any) -> float:
@@ -58,14 +67,16 @@ class Ink:
         self._without_text = drawn(page, PIXELS)
         page.set_rotation(rotation)
 
-    def may_have_pictured_text(self) -> bool:
-        pictures = [_bounds_on_the_page(shape) for shape in self._shapes if shape.type == raw.FPDF_PAGEOBJ_IMAGE]
+    def may_have_pictured_text(self, is_a_clipping: Callable[[Callable[[], Any], float], bool]) -> bool:
+        images = [shape for shape in self._shapes if shape.type == raw.FPDF_PAGEOBJ_IMAGE]
+        pictures = [_bounds_on_the_page(image) for image in images]
         area = sum((right - left) * (top - bottom) for left, bottom, right, top in pictures)
         is_large = area > SMALLEST_PICTURE**2 or any(_longer_side(bounds) >= SMALLEST_PICTURE for bounds in pictures)
         segments = [raw.FPDFPath_CountSegments(shape) for shape in self._shapes if shape.type == raw.FPDF_PAGEOBJ_PATH]
         curve_segments = sum(count for count in segments if count > 6)  # not a table's rules
         if not is_large and curve_segments < OUTLINE_SEGMENTS:
-            return False
+            sides = map(_longer_side, pictures)
+            return any(is_a_clipping(partial(_pixels, image), side) for image, side in zip(images, sides))
         green = self._without_text[..., 1].astype(np.int16)
         return bool(np.sum(np.abs(np.diff(green)) > FAINT / 2) >= FEWEST_EDGES)
 

@@ -93,8 +93,12 @@ def _slant(image: Image.Image) -> float:
     return (sharpest + 45) % 90 - 45  # Tesseract makes the quarter turns
 
 
+def in_grey(picture: Any) -> Image.Image:
+    return _grey(_opened(picture) if isinstance(picture, bytes) else Image.fromarray(picture))
+
+
 def as_a_clean_page(picture: Any) -> Image.Image:
-    image = _grey(_opened(picture) if isinstance(picture, bytes) else Image.fromarray(picture))
+    image = in_grey(picture)
     scale = min(MOST_ENLARGED, (PIXELS / (image.width * image.height)) ** 0.5)
     image = _evenly_lit(ImageOps.scale(image, scale))
     return image.rotate(_slant(image), Image.Resampling.BILINEAR, expand=True, fillcolor=255)

@@ -1,9 +1,13 @@
 import io
 
 import docx
+import pptx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pptx.dml.color import RGBColor
+from pptx.enum.dml import MSO_THEME_COLOR
+from pptx.enum.shapes import MSO_SHAPE
 
 import document_files as made
 from conftest import ROOT
@@ -159,3 +163,25 @@ def test_text_under_a_white_box_is_hidden(browser):
     box = "<div style='position:absolute;inset:0;background:white;print-color-adjust:exact'></div>"
     document = read_document(made.printed(browser, f"<p>{TEXT}<div style='position:relative'>{FILLER}{box}"), ".pdf")
     assert hidden(document) == FILLER
+
+
+@pytest.mark.parametrize("by_theme", [False, True])
+@pytest.mark.parametrize("behind", ["nothing", "a dark slide", "a dark master", "a shape"])
+def test_white_text_on_a_slide_is_hidden_where_nothing_is_behind_it(behind, by_theme):
+    slides = pptx.Presentation()
+    slide = slides.slides.add_slide(slides.slide_layouts[1])
+    slide.placeholders[1].text = TEXT
+    filler = slide.placeholders[1].text_frame.add_paragraph().add_run()
+    filler.text = FILLER
+    if by_theme:
+        filler.font.color.theme_color = MSO_THEME_COLOR.BACKGROUND_1
+    else:
+        filler.font.color.rgb = RGBColor(255, 255, 255)
+    if behind == "a shape":
+        slide.shapes.add_shape(MSO_SHAPE.RECTANGLE, 0, 0, slides.slide_width, slides.slide_height)
+    elif behind != "nothing":
+        fill = (slide if behind == "a dark slide" else slides.slide_master).background.fill
+        fill.solid()
+        fill.fore_color.rgb = RGBColor(20, 30, 90)
+    document = read_document(made.saved(slides), ".pptx")
+    assert (shown(document), hidden(document)) == (([TEXT], FILLER) if behind == "nothing" else ([TEXT, FILLER], ""))

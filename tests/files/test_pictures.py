@@ -109,6 +109,19 @@ def test_the_limit_leaves_the_rest_unread(tesseract, monkeypatch):
     assert recognised(document) and document.gaps == {"many pictures": [2, 3]}
 
 
+def test_a_small_picture_is_read_if_it_shows_writing(tesseract, browser):
+    def small(image):
+        tag = tag_of(image).replace("width=400", "width=240")
+        return {".docx": in_word(image, inches=2.5), ".pdf": made.printed(browser, f"<p>{TYPED}</p>{tag}")}.items()
+
+    for name, data in small(made.photographed([TEXT])):
+        assert fuzz.ratio(recognised(read_document(data, name)), TEXT) > 95
+    for logo in (made.photographed(["Universidad del Valle"]), Image.fromarray(load_sample_image("china.jpg"))):
+        for name, data in small(logo):
+            document = read_document(data, name)
+            assert not recognised(document) and not document.gaps
+
+
 def test_without_ocr_no_picture_passes_for_read(monkeypatch, browser):
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     page = made.photographed([TEXT])
