@@ -160,3 +160,9 @@ def test_a_rhetorical_question_is_part_of_the_copy(lexical, tmp_path):
     for name in "ab":
         (tmp_path / f"{name}.docx").write_bytes(made.as_docx([FIRST, f"¿Y qué se hizo entonces? {SECOND}"]))
     assert reuse(tmp_path, model=lexical).summary["share"].tolist() == [1, 1]
+
+
+def test_a_long_template_raises_no_flag(check, tmp_path):
+    (tmp_path / "template.docx").write_bytes(made.as_docx(SENTENCES))
+    summary, kinds = check([*SENTENCES, OWN], template=tmp_path / "template.docx")
+    assert summary["share_set_aside"] > 0.5 and (summary["flags"], kinds) == ("", [])

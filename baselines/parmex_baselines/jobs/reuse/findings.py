@@ -63,8 +63,11 @@ class Finding:
         hidden_words = [word for word in hidden.split() if not word.isdigit()]
         if len(hidden_words) >= FEWEST_HIDDEN or re.search('["“”«»]', hidden):
             flags["hidden text"] = len(hidden_words)
-        if self.set_aside > 0.5:
-            flags[MOSTLY_SET_ASIDE] = round(self.set_aside * len(self.text.words))
+        # The teacher's own template is nothing to look into, however long it is.
+        written = [sentence for sentence in self.text.sentences if sentence.aside != "template"]
+        aside_count = sum(len(sentence.words) for sentence in written if sentence.aside)
+        if 2 * aside_count > sum(len(sentence.words) for sentence in written):
+            flags[MOSTLY_SET_ASIDE] = aside_count
         return flags
 
     @property
