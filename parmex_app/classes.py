@@ -1,7 +1,6 @@
 """Checking a class: its files, its report, and the matches that the teacher dismissed."""
 
 import shutil
-import tempfile
 import threading
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 import parmex_baselines
 from parmex_baselines import Reused
+from parmex_metrics import ParmexError
 
 from .work import Worker
 
@@ -22,9 +22,17 @@ class ClassFiles(NamedTuple):
     students: str = "auto"
 
 
+def _reuse(files: ClassFiles) -> Reused:
+    # An upload loses its folder, so nothing would tell whose each of two namesakes is.
+    for uploads in (files.essays, files.readings, files.templates):
+        for name, count in Counter(Path(upload).name for upload in uploads).items():
+            if count > 1:
+                raise ParmexError(f"Two files are called {name}. Remove or rename one, or zip their folders.")
+    return parmex_baselines.reuse(files.essays, files.readings, template=files.templates, students=files.students)
+
+
 class ClassCheck:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
         self.report = folder / "report"
         self.report_lock = threading.RLock()  # the folder is replaced as a whole
         self.worker = Worker()
@@ -32,21 +40,6 @@ class ClassCheck:
         self.checked: Reused | None = None
         self.count = 0  # of the checks so far
         self.dismissed: set[str] = set()  # an id holds in every run, so they outlast adding a reading
-
-    def _told_apart(self, uploads: Sequence[str]) -> list[Path]:
-        """Files of one name would be known by their uploads' folders, which are hashes. They get numbered ones."""
-        paths = [Path(upload) for upload in dict.fromkeys(uploads)]
-        name_counts = Counter(path.name for path in paths)
-        for place, path in enumerate(paths):
-            if name_counts[path.name] > 1:
-                numbered = Path(tempfile.mkdtemp(dir=self.folder), str(place + 1))
-                numbered.mkdir()
-                paths[place] = Path(shutil.copy(path, numbered))
-        return paths
-
-    def _reuse(self, files: ClassFiles) -> Reused:
-        essays, readings, templates = map(self._told_apart, (files.essays, files.readings, files.templates))
-        return parmex_baselines.reuse(essays, readings, template=templates, students=files.students)
 
     def _write(self, checked: Reused) -> None:
         ids = {*checked.passages["id"], *checked.reviews["id"]}
@@ -58,7 +51,7 @@ class ClassCheck:
         self.files = files
         self.checked = None
         self.count += 1
-        self.worker.start(partial(self._reuse, files), self._write)
+        self.worker.start(partial(_reuse, files), self._write)
 
     def set_dismissed(self, match_id: str, is_dismissed: bool) -> None:
         with self.report_lock:

@@ -34,7 +34,7 @@ class Language:
     def __init__(self, code: str, folder: Path) -> None:
         self.code = code
         self.texts = json.loads((DATA / "texts.json").read_bytes())[code]
-        self._upload_folders = re.compile(re.escape(str(folder)) + r"(?:[/\\]uploads)?[/\\]\w+[/\\]")
+        self._upload_folders = re.compile(re.escape(str(folder)) + r"[/\\](?:uploads[/\\]\w+|downloads)[/\\]")
         loader = jinja2.FileSystemLoader(DATA)
         self._templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
         self._templates.filters |= {"marked": marked, "message": self.message, "cause": self.cause}

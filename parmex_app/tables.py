@@ -10,12 +10,11 @@ from parmex_baselines import Deduplicated
 from parmex_files import tables
 from parmex_metrics import ParmexError
 
+from .review import Pair, Review
 from .work import Worker
 
-SAME, DIFFERENT, UNSURE = "same", "different", "unsure"
 WRITTEN_AS_THEY_CAME = (".csv", ".tsv", ".jsonl", ".json", ".parquet")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-Pair = tuple[int, int]  # a row and its match
 
 
 class Choices(NamedTuple):
@@ -28,40 +27,6 @@ def _preview(upload: str | None) -> tables.Preview:
     if upload is None:
         raise ParmexError("Give a table.")
     return tables.preview(upload)
-
-
-class Review:
-    """`decisions` is in the order that they were taken, and may have pairs that only another search brought up."""
-
-    def __init__(self, found: Deduplicated, decisions: dict[Pair, str]) -> None:
-        self.found = found
-        self.doubts = {(doubt["row"], doubt["match_row"]): doubt for doubt in found.reviews.to_dict("records")}
-        self._decisions = decisions
-
-    @property
-    def decisions(self) -> dict[Pair, str]:
-        return {pair: decision for pair, decision in self._decisions.items() if pair in self.doubts}
-
-    @property
-    def next_pair(self) -> Pair | None:
-        return next((pair for pair in self.doubts if pair not in self._decisions), None)
-
-    @property
-    def dropped_count(self) -> int:
-        return len(self.found.groups) + list(self.decisions.values()).count(SAME)
-
-    def decide(self, pair: Pair | None, decision: str) -> None:
-        if pair is not None and pair in self.doubts:
-            self._decisions[pair] = decision
-
-    def undo(self) -> None:
-        last_pair = next(reversed(self.decisions), None)
-        if last_pair:
-            del self._decisions[last_pair]
-
-    def write(self, path: Path, is_clean: bool, decision_words: dict[str, str]) -> None:
-        decided = {row: decision_words[word] for (row, _), word in self.decisions.items() if word != UNSURE}
-        self.found.decide(decided).write(path, drop=is_clean, marked=not is_clean)
 
 
 class TableCleaning:
@@ -84,6 +49,13 @@ class TableCleaning:
         self.upload = upload
         self.review = None
         self.worker.start(lambda: tables.preview(upload, sheet) if upload else None, self._show)
+
+    def choose(self, choices: Choices) -> None:
+        """What was found with other choices must not be downloaded as if it were for these."""
+        if choices != self.choices:
+            self.worker.cancel()
+            self.choices = choices
+            self.review = None
 
     def start(self, choices: Choices) -> None:
         preview = self.preview

@@ -26,6 +26,7 @@ os.environ |= {
     "HF_UPDATE_DOWNLOAD_COUNTS": "0",
     "HF_DATASETS_DISABLE_PROGRESS_BARS": "1",
     "CUDA_VISIBLE_DEVICES": "",
+    "ORT_DISABLE_TELEMETRY": "1",
 }
 if (SHARED / "upstream").is_dir():
     os.environ.setdefault("PARMEX_SOURCE", str(SHARED / "upstream"))

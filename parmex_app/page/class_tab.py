@@ -1,5 +1,7 @@
 """The tab that checks a class."""
 
+from typing import Any
+
 import gradio
 
 import parmex_baselines
@@ -30,19 +32,28 @@ class ClassTab(Tab):
             self.report = gradio.HTML()
         self.shown = [*self.drops, self.students, self.result, self.report]
 
-        self.connect(self._start, [*self.drops, self.students], self._start_example)
+        given = [*self.drops, self.students]
+        self.connect(self._start, given, self._start_example)
+        changes = [event for drop in self.drops for event in (drop.upload, drop.delete, drop.clear)]
+        gradio.on(changes, self._remember, given, show_progress="hidden", trigger_mode="always_last")
         self.offer(download_button, self._pack)
 
     def _drop(self, role: str) -> gradio.File:
         return gradio.File(label=self.language[role], file_count="multiple", height=190, min_width=260, elem_id=role)
 
-    def _start(self, essays: list[str], readings: list[str], templates: list[str], students: str) -> None:
-        self.check.start(ClassFiles(essays or [], readings or [], templates or [], students))
+    def _remember(self, essays: list[str], readings: list[str], templates: list[str], students: str) -> None:
+        self.check.files = ClassFiles(essays or [], readings or [], templates or [], students)
+
+    def _start(self, *given: Any) -> None:
+        self._remember(*given)
+        self.check.start(self.check.files)
 
     def _start_example(self) -> None:
         self.check.start(ClassFiles(_examples("essays"), _examples("readings"), _examples("templates")))
 
-    def _pack(self) -> str:
+    def _pack(self) -> str | None:
+        if self.check.checked is None:
+            return None
         name = self.language["report_file"]
         self.check.pack(self.desk.downloads / name)
         return name

@@ -85,14 +85,16 @@ class Tab(ABC):
         for run in runs:
             run.then(None, js="() => showResult()")
 
-    def offer(self, button: gradio.Button, write: Callable[[], str]) -> None:
-        """`write` puts a file among the desk's downloads, and returns its name."""
+    def offer(self, button: gradio.Button, write: Callable[[], str | None]) -> None:
+        """`write` puts a file among the desk's downloads, and returns its name, or None if there is no result."""
 
-        def download() -> list[str]:
-            names: list[str] = []
-            self.worker.start(write, names.append)
-            self.worker.run.is_over.wait()
-            return [self._status(), f"{self.desk.root}/downloads/{quote(names[0])}" if names else ""]
+        def download() -> str:
+            names: list[str | None] = [None]
+            if self.worker.run.is_over.is_set():  # or another window has started a job
+                self.worker.start(write, names.append)
+                self.worker.run.is_over.wait()
+            return f"{self.desk.root}/downloads/{quote(names[-1])}" if names[-1] else ""
 
-        written = button.click(download, outputs=[self.status, self.address], show_progress="hidden")
+        written = button.click(download, outputs=self.address, show_progress="hidden")
         written.then(None, self.address, js="(address) => download(address)")
+        self._follow_from(written.then)

@@ -6,7 +6,8 @@ import gradio
 
 from ..desk import Desk
 from ..language import Language
-from ..tables import DIFFERENT, SAME, UNSURE, Choices, Pair
+from ..review import DIFFERENT, SAME, UNSURE, Pair
+from ..tables import Choices
 from .tab import EXAMPLES, Tab, Updates
 
 
@@ -20,13 +21,17 @@ class TableTab(Tab):
         self.add_controls(language["search"])
         self._add_review()
         self.choices = [self.column, self.same, self.fast]
-        self.shown = [self.drop, self.choosing, self.sheet, *self.choices, self.preview, self.result, self.repeats]
+        self.shown = [self.drop, self.choosing, self.sheet, *self.choices, self.preview, self.result]
         self.shown += self.of_the_pair
 
         self.on(self.drop.upload, self.cleaning.open, [self.drop])
         self.on(self.drop.clear, partial(self.cleaning.open, None))
         self.on(self.sheet.input, self._open_sheet, [self.sheet])
-        self.column.input(self._preview, self.column, self.preview, show_progress="hidden")
+        changes = [choice.input for choice in self.choices]
+        shown = [self.preview, self.result]
+        gradio.on(changes, self._choose, self.choices, shown, show_progress="hidden", trigger_mode="always_last")
+        self.offer(self.clean_button, partial(self._write, "clean"))
+        self.offer(self.marked_button, partial(self._write, "marked"))
         self.connect(self._start, self.choices, self._start_example)
 
     def _add_choices(self) -> None:
@@ -48,10 +53,13 @@ class TableTab(Tab):
                 self.deciding = {word: self._key_button(word) for word in (SAME, DIFFERENT, UNSURE)}
                 self.undo_button = self._key_button("undo")
             with gradio.Row(elem_classes="buttons"):
-                self.offer(gradio.Button(language["download_clean"], variant="primary"), partial(self._write, "clean"))
-                self.offer(gradio.Button(language["download_marked"]), partial(self._write, "marked"))
-            self.repeats = gradio.HTML()
+                self.clean_button = gradio.Button(language["download_clean"], variant="primary")
+                self.marked_button = gradio.Button(language["download_marked"])
+            self.dropped = gradio.HTML()
+            self.repeats_button = gradio.Button(language["ask_about_repeats"], size="md")
         self.of_the_pair = [self.pair, self.doubt, *self.deciding.values(), self.undo_button]
+        self.of_the_pair += [self.dropped, self.repeats_button]
+        self.repeats_button.click(self._ask_about_repeats, outputs=self.of_the_pair, show_progress="hidden")
         for word, button in self.deciding.items():
             button.click(partial(self._decide, word), self.pair, self.of_the_pair, show_progress="hidden")
         self.undo_button.click(self._undo, outputs=self.of_the_pair, show_progress="hidden")
@@ -62,6 +70,10 @@ class TableTab(Tab):
 
     def _open_sheet(self, sheet: str) -> None:
         self.cleaning.open(self.cleaning.upload, sheet)
+
+    def _choose(self, text_place: int | None, same_places: list[int] | None, fast: bool) -> list[object]:
+        self.cleaning.choose(Choices(text_place or 0, tuple(same_places or ()), fast))
+        return [self._preview(text_place or 0), gradio.Column(visible=self.cleaning.review is not None)]
 
     def _start(self, text_place: int | None, same_places: list[int] | None, fast: bool) -> None:
         self.cleaning.start(Choices(text_place or 0, tuple(same_places or ()), fast))
@@ -81,8 +93,14 @@ class TableTab(Tab):
             self.cleaning.review.undo()
         return self._the_pair()
 
-    def _write(self, kind: str) -> str:
-        assert self.cleaning.review
+    def _ask_about_repeats(self) -> Updates:
+        if self.cleaning.review:
+            self.cleaning.review.asks_about_repeats = True
+        return self._the_pair()
+
+    def _write(self, kind: str) -> str | None:
+        if self.cleaning.review is None:
+            return None
         name = self.cleaning.output_name(self.language["endings"][kind])
         self.cleaning.review.write(self.desk.downloads / name, kind == "clean", self.language["decisions"])
         return name
@@ -95,7 +113,11 @@ class TableTab(Tab):
         pair = review.next_pair if review else None
         updates: Updates = {button: gradio.Button(interactive=pair is not None) for button in self.deciding.values()}
         updates[self.undo_button] = gradio.Button(interactive=bool(review and review.decisions))
-        return updates | {self.pair: pair, self.doubt: self.language.html("doubt", review) if review else ""}
+        if review:
+            updates[self.repeats_button] = gradio.Button(visible=bool(review.repeats) and not review.asks_about_repeats)
+            updates[self.doubt] = self.language.html("doubt", review)
+            updates[self.dropped] = self.language.html("dropped", review.dropped)
+        return updates | {self.pair: pair}
 
     def _the_choices(self) -> Updates:
         preview = self.cleaning.preview
@@ -118,7 +140,5 @@ class TableTab(Tab):
         return {self.drop: self.cleaning.upload}
 
     def results(self) -> Updates:
-        review = self.cleaning.review
-        repeats = self.language.html("repeats", review.found.groups) if review else ""
-        updates = {self.result: gradio.Column(visible=review is not None), self.repeats: repeats}
+        updates = {self.result: gradio.Column(visible=self.cleaning.review is not None)}
         return updates | self._the_choices() | self._the_pair()

@@ -14,6 +14,7 @@ from running_app import running
 
 EXAMPLES = ROOT / "parmex_app" / "data" / "examples"
 HOSTILE = "<img src=x onerror=alert(1)> ${alert(2)} {{value}} **no**"
+DRAGGED = "name => { const data = new DataTransfer(); data.items.add(new File(['Hola'], name)); return data }"
 expect.set_options(timeout=45_000)
 
 
@@ -156,6 +157,15 @@ def test_a_table_is_reviewed_by_keyboard(visit):
     assert [text in set(clean["pregunta"]) for text in decided] == [False, True]
     expect(page.locator(".counts")).to_contain_text(f"Quedan: {len(clean)}.")
 
+    click(page, "Revisar también las repetidas")
+    expect(page.get_by_role("button", name="Revisar también las repetidas")).to_be_hidden()
+    page.get_by_role("button", name="Distintas").dblclick(delay=200)
+    expect(title).to_contain_text("Par 4 de")
+    page.keyboard.press("d")
+    expect(page.locator(".counts")).to_contain_text(f"Quedan: {len(clean) + 1}.")
+    page.get_by_label("Modo rápido").check()
+    expect(title).to_be_hidden()
+
 
 def test_a_long_job_shows_its_progress_and_is_cancelled(visit):
     page = visit("Limpiar tabla")
@@ -188,10 +198,16 @@ def test_two_texts_are_compared_in_english_on_a_phone(visit):
     assert page.evaluate("[document.documentElement.lang, document.documentElement.scrollWidth]") == ["en", 375]
 
 
-def test_an_upload_over_the_limit_is_refused_in_spanish(visit, app):
+def test_a_namesake_or_an_upload_over_the_limit_is_refused_in_spanish(visit, app):
     page = visit("Revisar clase")
     click(page, "Probar un ejemplo")
-    expect(page.frame_locator("iframe[title=Informe]").locator("tbody tr")).to_have_count(5)
+    expect(page.frame_locator("iframe[title=Informe]").locator("tbody")).to_contain_text("Estudiante 5")
+    dragged = page.evaluate_handle(DRAGGED, "Estudiante 1.txt")
+    page.locator("#essays .file-preview").dispatch_event("drop", {"dataTransfer": dragged})
+    expect(page.locator("#essays .file-preview tr")).to_have_count(6)
+    click(page, "Revisar")
+    expect(page.get_by_role("alert")).to_contain_text("Hay dos archivos llamados Estudiante 1.txt.")
+
     page.locator("#readings").get_by_role("button", name="Limpiar", exact=True).click()
     large = {"name": "grande.txt", "mimeType": "text/plain", "buffer": b"a" * 1_100_000}
     page.locator("#readings input[type=file]").set_input_files(large)

@@ -10,7 +10,7 @@ import pytest
 import torch
 
 import parmex_baselines
-from conftest import ROOT
+from conftest import ROOT, python
 from parmex_baselines import features
 from parmex_baselines.detectors.meaning import alignment, batching, network
 from parmex_baselines.detectors.meaning.pairing import Pairing
@@ -108,3 +108,8 @@ def test_what_onnx_cannot_run_is_named(lexical, tiny):
             parmex_baselines.load(model, **options)
     with pytest.raises(ParmexError, match="default models alone"):
         parmex_baselines.create("align", model=tiny).on_backend("onnx").encoder.words(["hola"])
+
+
+def test_onnx_runtime_starts_no_telemetry(align, tmp_path):
+    python("-m", "parmex_cli", "compare", "align", "Hola.", "Adiós.", TMPDIR=str(tmp_path), ORT_DISABLE_TELEMETRY="")
+    assert list(tmp_path.iterdir()) == []  # its uploader would leave a file here

@@ -166,3 +166,12 @@ def test_a_long_template_raises_no_flag(check, tmp_path):
     (tmp_path / "template.docx").write_bytes(made.as_docx(SENTENCES))
     summary, kinds = check([*SENTENCES, OWN], template=tmp_path / "template.docx")
     assert summary["share_set_aside"] > 0.5 and (summary["flags"], kinds) == ("", [])
+
+
+def test_other_text_under_the_same_names_is_another_match(lexical, tmp_path):
+    ids = []
+    for text in (FIRST, FIRST.replace("a", "o"), FIRST):
+        for name in ("essay.txt", "reading.txt"):
+            (tmp_path / name).write_text(text, encoding="utf-8")
+        ids += reuse(tmp_path / "essay.txt", tmp_path / "reading.txt", model=load(lexical)).passages["id"].tolist()
+    assert len(ids) == 3 and ids[0] == ids[2] != ids[1]

@@ -33,9 +33,10 @@ def _session(graph: str) -> Any:
         from .numpy_graphs import evaluator
 
         return evaluator(path)
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or its import starts an uploader, and gives the machine an id
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # Windows has another kind, which only this stops
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it would keep a plan for each shape of batch

@@ -34,8 +34,13 @@ def _other_side(passage: Passage) -> Side:
 
 
 def _id(sides: Iterable[Side]) -> str:
-    described = sorted((text.name, text.is_source, sentences, kind) for text, sentences, kind, _ in sides)
-    return "m" + hashlib.sha256(json.dumps(described).encode()).hexdigest()[:10]  # the letter keeps it from a number
+    """It has the words too, so that a dismissal cannot pass to other text under the same names."""
+    described = []
+    for text, sentences, kind, _ in sides:
+        wording = [text.sentences[number].text for number in sentences]
+        described.append((text.name, text.is_source, sentences, kind, wording))
+    digest = hashlib.sha256(json.dumps(sorted(described)).encode()).hexdigest()
+    return f"m{digest[:10]}"  # the letter keeps it from a number
 
 
 def _copied_sentences(passage: Passage) -> set[bytes]:
