@@ -1,4 +1,4 @@
-"""Pairs whose verdict hangs on one word. A detector's mistakes gather there, so they must be surer to cost a row."""
+"""Pairs whose verdict hangs on one word, or on code. A detector's mistakes gather there, and must not cost a row."""
 
 import re
 from itertools import product
@@ -12,6 +12,7 @@ from .differences import unshared
 ONE_WORD_ODDS = 8  # times the threshold's
 MOST_SLIPS = 2
 MOST_ACRONYMS = 2
+CODE = re.compile(r"%[-.*\d]*[a-z]\b|\$[A-Za-z{]|\{\w*\}|\\\S")  # a placeholder, a variable or an escape
 
 
 def _look_alike(word: str, other: str) -> bool:
@@ -42,6 +43,9 @@ def _is_another_word(word: str, other: str) -> bool:
 
 def is_beyond_doubt(text: str, match: str, probability: float, threshold: float) -> bool:
     words, match_words = unshared(text, match)
+    # The detectors learnt from prose. In a program's messages, one small word or sign is often all that matters.
+    if (words or match_words) and (CODE.search(text) or CODE.search(match)):
+        return False
     # Of "gzip" and "bzip", neither is a known word that the other could misspell. In an acronym, each letter counts.
     suspects = [
         *product(_unknown(words), _unknown(match_words)),
