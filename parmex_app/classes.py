@@ -36,6 +36,7 @@ class ClassCheck:
         self.report = folder / "report"
         self.report_lock = threading.RLock()  # the folder is replaced as a whole
         self.worker = Worker()
+        self.system = parmex_baselines.load("rewrite", fast=True)  # what `reuse` runs, to ask what it will download
         self.files = ClassFiles()
         self.checked: Reused | None = None
         self.count = 0  # of the checks so far
@@ -47,11 +48,10 @@ class ClassCheck:
             checked.dismiss(self.dismissed & ids).write(self.report)
             self.checked = checked
 
-    def start(self, files: ClassFiles) -> None:
-        self.files = files
+    def start(self) -> None:
         self.checked = None
         self.count += 1
-        self.worker.start(partial(_reuse, files), self._write)
+        self.worker.start(partial(_reuse, self.files), self._write)
 
     def set_dismissed(self, match_id: str, is_dismissed: bool) -> None:
         with self.report_lock:

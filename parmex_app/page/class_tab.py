@@ -4,8 +4,6 @@ from typing import Any
 
 import gradio
 
-import parmex_baselines
-
 from ..classes import ClassFiles
 from ..desk import Desk
 from ..language import Language
@@ -19,7 +17,7 @@ def _examples(folder: str) -> list[str]:
 class ClassTab(Tab):
     def __init__(self, desk: Desk, language: Language) -> None:
         self.check = desk.class_check
-        super().__init__(desk, language, self.check.worker, parmex_baselines.load("rewrite", fast=True))
+        super().__init__(desk, language, self.check.worker, self.check.system)
         gradio.HTML(language.html("paragraph", language["about_class"]))
         with gradio.Row():
             self.drops = [self._drop(role) for role in ("essays", "readings", "templates")]
@@ -46,10 +44,10 @@ class ClassTab(Tab):
 
     def _start(self, *given: Any) -> None:
         self._remember(*given)
-        self.check.start(self.check.files)
+        self.check.start()
 
     def _start_example(self) -> None:
-        self.check.start(ClassFiles(_examples("essays"), _examples("readings"), _examples("templates")))
+        self._start(_examples("essays"), _examples("readings"), _examples("templates"), "auto")
 
     def _pack(self) -> str | None:
         if self.check.checked is None:

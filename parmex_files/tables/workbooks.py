@@ -3,7 +3,6 @@
 import io
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -131,9 +130,13 @@ def other_workbook_rows(table: Table, data: bytes) -> tuple[Header, Rows]:
     except calamine.CalamineError as error:
         cause = f"is damaged, needs a password or is no workbook ({error})"
         raise ParmexError(f"{table.name} {cause}. Save it as plain .xlsx.") from error
-    with suppress(calamine.MergedCellsNotSupported):  # in .ods
-        ranges = book.get_sheet_by_name(name, load_merged_cells=True).merged_cell_ranges or []
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except calamine.MergedCellsNotSupported:  # in .ods
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    else:
+        ranges = sheet.merged_cell_ranges or []
         table.merges = [Merge(left, top + 1, bottom + 1) for (top, left), (bottom, _) in ranges if bottom > top]
     table.extras.append("any formats, formulas, links, comments and hiding of rows, which only .xlsx files keep")
-    _, last_place = book.get_sheet_by_name(name, load_merged_cells=False).end or (0, 0)
+    _, last_place = sheet.end or (0, 0)
     return _from_header(table, header, rows(name), last_place + 1)
