@@ -1,7 +1,7 @@
 """Talking to the Hub: the token, clear errors, and one commit that makes a repository match a folder."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.hf_api import RepoFile
 
+from parmex_files.tables import listed
 from parmex_metrics import ParmexError, __version__
 from parmex_metrics.support import failures, files
 
@@ -17,7 +18,6 @@ from .repositories import Repository
 
 logger = logging.getLogger("parmex")
 NEW_REPOSITORY_FILES = {".gitattributes", "README.md", "index.html", "style.css"}  # the Hub puts these in a new Space
-CARD = "README.md"
 REJECTED = (400, 413, 422)  # sending the same again would not help
 ADVICE = {
     401: "The Hub did not accept the token. Run `hf auth login`, or set HF_TOKEN, with a token that can write.",
@@ -108,24 +108,44 @@ def open_repository(api: HfApi, repository: Repository, public: bool) -> tuple[s
     return info.sha, present
 
 
-def _check_card_unedited(on_hub: Path, published_hash: str, new: Path, repository: Repository) -> None:
-    if files.sha256(on_hub) not in (published_hash, files.sha256(new)):
+def _hash_on_hub(api: HfApi, repository: Repository, file: RepoFile, head: str | None) -> str:
+    """The Hub lists that of a large file, which then need not be downloaded."""
+    return file.lfs.sha256 if file.lfs else files.sha256(download(api, repository, file.path, head))
+
+
+def _check_unedited(edited: list[str], repository: Repository) -> None:
+    if edited:
         raise ParmexError(
-            f"The card of {repository} was edited on the Hub, and would be replaced. Keep a copy of it (a model's goes "
-            f"in the model's folder), delete {CARD} on the Hub, and run the command again."
+            f"Files of {repository} were edited on the Hub, and would be lost: {listed(edited)}. Keep a copy (a "
+            "model's card goes in the model's folder), delete them on the Hub, and run the command again."
         )
 
 
-def commit(api: HfApi, repository: Repository, folder: Path, head: str | None, present: dict[str, RepoFile]) -> str:
-    """One commit, or none if nothing changed. It removes only files that an earlier publication added."""
+def commit(
+    api: HfApi,
+    repository: Repository,
+    folder: Path,
+    head: str | None,
+    present: dict[str, RepoFile],
+    carried: Collection[str] = (),
+) -> str:
+    """One commit, or none if nothing changed. It replaces or removes only files that are as it published them.
+
+    `carried` are the files that `folder` has from the Hub, as they are there now.
+    """
     names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     was_published = files.INVENTORY in present
     earlier_inventory: dict[str, str] = {}
     if was_published:
         earlier_inventory = files.read_json(download(api, repository, files.INVENTORY, head))
-    if CARD in present and CARD in earlier_inventory:
-        on_hub = download(api, repository, CARD, head)
-        _check_card_unedited(on_hub, earlier_inventory[CARD], folder / CARD, repository)
+        inventory = files.read_json(folder / files.INVENTORY)
+        touched = (present.keys() - carried) & {*earlier_inventory, *inventory}
+        edited = []
+        for name in sorted(touched):
+            on_hub = _hash_on_hub(api, repository, present[name], head)
+            if on_hub not in (earlier_inventory.get(name), inventory.get(name)):
+                edited.append(name)
+        _check_unedited(edited, repository)
     operations: list[CommitOperationAdd | CommitOperationDelete] = []
     for name in names:
         operations.append(CommitOperationAdd(name, folder / name))

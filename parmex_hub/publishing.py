@@ -93,16 +93,19 @@ def _write(root: Path, writers: Writers) -> None:
 
 def _fetch_merged_entries(
     api: HfApi, space: Repository, head: str | None, names: list[str], built: Path, into: Path
-) -> None:
-    """Fetch the entries that reached the Space by pull request or from another maintainer."""
+) -> list[str]:
+    """Fetch, and name, the entries that reached the Space by pull request or from another maintainer."""
+    fetched = []
     for name in names:
         remote = client.download(api, space, name, head)
         if not (built / name).exists():
             (into / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(remote, into / name)
             read_entry(into / name, {}, f"{name} of {space}")
+            fetched.append(name)
         elif files.read_json(remote).get("author") != files.read_json(built / name)["author"]:
             raise ParmexError(f"{space} already has {name}, from another author. Give your entry another name.")
+    return fetched
 
 
 def _check_no_config_lost(dataset: Repository, names: Iterable[str], built: Path) -> None:
@@ -148,8 +151,8 @@ def publish(
         From each repository to what became of it.
 
     Raises:
-        ParmexError: A model cannot be scored, there is no token, a repository is someone else's work or its card
-            was edited on the Hub, or the Hub refuses or cannot be reached.
+        ParmexError: A model cannot be scored, there is no token, a repository is someone else's work or a file
+            of it was edited on the Hub, or the Hub refuses or cannot be reached.
     """
     repositories.check_owner(to)
     only = _distinct(only)
@@ -179,12 +182,13 @@ def publish(
                 head, present = client.open_repository(api, repository, public)
                 if repository.kind == "dataset":
                     _check_no_config_lost(repository, present, built)
+                fetched = []
                 if repository.name == repositories.LEADERBOARD:
-                    _fetch_merged_entries(api, repository, head, entry_files(present), built, merged)
-                    if merged.exists():
-                        write_with_merged = partial(page.write_space, folders=[*folders, merged], owner=to)
-                        _write(root, {repository: write_with_merged})
-                state = client.commit(api, repository, built, head, present)
+                    fetched = _fetch_merged_entries(api, repository, head, entry_files(present), built, merged)
+                if fetched:
+                    write_with_merged = partial(page.write_space, folders=[*folders, merged], owner=to)
+                    _write(root, {repository: write_with_merged})
+                state = client.commit(api, repository, built, head, present, carried=fetched)
             states[str(repository)] = state
             logger.info(f"{repository}: {state}")
     return states

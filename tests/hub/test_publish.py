@@ -109,6 +109,19 @@ def test_a_card_that_was_edited_on_the_hub_is_not_lost(parmex, hub, lexical):
     assert b"# lexical" in model.files["README.md"]
 
 
+@pytest.mark.parametrize("listed_as_ours", [True, False])
+def test_no_other_file_that_was_edited_or_added_on_the_hub_is_lost(parmex, hub, listed_as_ours):
+    publish = "publish", "--to", "org", "--only", "leaderboard"
+    parmex(*publish)
+    space = hub.repositories[SPACE]
+    inventory = json.loads(space.files[".parmex-files.json"])
+    inventory["old.css"] = inventory["index.html"] if listed_as_ours else inventory.pop("index.html")
+    edits = {"index.html": b"mine", "old.css": b"mine too", ".parmex-files.json": json.dumps(inventory).encode()}
+    space.commit("main", space.files | edits)
+    assert "would be lost: index.html, old.css." in parmex(*publish, code=2).err
+    assert edits.items() <= space.files.items()
+
+
 def test_a_config_that_cannot_be_reached_is_not_removed(parmex, hub, monkeypatch):
     publish = "publish", "--to", "org", "--only", "dataset"
     parmex(*publish)
@@ -151,6 +164,10 @@ def test_a_submission_is_checked_merged_and_kept(parmex, hub, sample):
     parmex("publish", "--to", "org")
     assert "Ñu 2" in space.files["index.html"].decode() and {name, "notes.md"} <= set(space.files)
     assert "already has" in parmex(*submit, code=2).err
+
+    space.commit("main", space.files | {name: json.dumps(json.loads(proposed[name]) | {"author": "Berta"}).encode()})
+    parmex("publish", "--to", "org")
+    assert json.loads(space.files[name])["author"] == "Berta"
 
 
 def test_a_new_upload_of_its_encoder_does_not_change_a_saved_system(hub, tiny, sample, tmp_path):
