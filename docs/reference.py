@@ -51,8 +51,18 @@ def _unwrapped(member):
     return getattr(member, "func", member)
 
 
+def _declared(public_class):
+    """With what it inherits from the other classes of its package."""
+    package = public_class.__module__.rpartition(".")[0]
+    members = {}
+    for base in reversed(public_class.__mro__):
+        if base.__module__.rpartition(".")[0] == package:
+            members |= vars(base)
+    return members
+
+
 def _members(class_name, public_class):
-    for name, member in vars(public_class).items():
+    for name, member in _declared(public_class).items():
         if name.startswith("_"):
             continue
         member = _unwrapped(member)

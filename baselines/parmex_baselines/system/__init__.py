@@ -5,12 +5,13 @@ from .comparison import Comparison, Relation, rounded
 from .context import Context, Tracking
 from .index import Index, Judge
 from .inputs import as_pairs, as_sentences, as_texts
+from .judging import PAIRS_AT_ONCE
 from .parts import Part
 from .passages import SENTENCE_WORDS
 from .registry import create
 from .settings import MDEBERTA, MEGABYTES, MINILM, PINNED, Settings
 from .storage import ARRAYS, MANIFEST, read_manifest
-from .system import PAIRS_AT_ONCE, System
+from .system import System
 
 __all__ = [
     "ARRAYS",
