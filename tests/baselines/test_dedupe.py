@@ -89,6 +89,9 @@ def test_no_near_miss_is_dropped(meaning, fast):
         ("QUIERO MI FACTURA", "quiero mi factrua", 0.9, "repeat"),
         ("No se pudo copiar a {ruta}", "No se pudo copiar desde {ruta}", 0.999, "review"),
         ("Falta el campo %s", "Falta el campo %s en %s", 0.999, "review"),
+        ("Modo de empleo: copiar [ORIGEN] DESTINO", "Modo de empleo: copiar ORIGEN [DESTINO]", 0.999, "review"),
+        ("Calcula (a + b) * c", "Calcula a + (b * c)", 0.999, "review"),
+        ("Café molido (500 g)", "cafe molido ( 500 g ).", 0.9, "repeat"),
         ("Doy 10% de anticipo: $500", "Dejo un anticipo de 10%: $500", 0.9, "repeat"),
         ("Cuesta 500 pesos más IVA", "Cuesta 500 pesos con IVA", 0.95, "review"),
         ("Pimiento en polvo", "Pimienta en polvo", 0.95, "review"),
@@ -304,6 +307,20 @@ def test_an_interrupted_job_resumes(align, tmp_path, monkeypatch):
     with next(tmp_path.rglob("*.vectors")).open("ab") as file:
         file.write(b"half a vector")
     assert dedupe(FAQ, model=align).table.equals(whole) and len(seen) == len(set(seen)) == 6
+
+
+def test_a_job_that_is_not_to_resume_leaves_no_vectors(align, tmp_path, monkeypatch):
+    def stopping(texts):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(constants, "HF_HOME", str(tmp_path))
+    monkeypatch.setattr(store, "CHARACTERS_AT_ONCE", 40)
+    monkeypatch.setattr(align.encoder, "read", stopping)
+    for resumes in (0, 1):
+        monkeypatch.setenv("PARMEX_RESUME", str(resumes))
+        with pytest.raises(KeyboardInterrupt):
+            dedupe(FAQ, model=align)
+        assert len(list(tmp_path.rglob("*.vectors"))) == resumes
 
 
 def test_a_long_job_is_announced(meaning, monkeypatch, caplog):

@@ -2,13 +2,14 @@
 
 from .details import Detail, conflicts, unmatched
 from .sentences import statements_of
-from .spelling import letters_of, plain_form, sound, unaccented, word_set, word_spans
+from .spelling import has_words, letters_of, plain_form, sound, unaccented, word_set, word_spans
 from .wording import Wording, wording_of
 
 __all__ = [
     "Detail",
     "Wording",
     "conflicts",
+    "has_words",
     "letters_of",
     "plain_form",
     "sound",

@@ -13,6 +13,7 @@ ONE_WORD_ODDS = 8  # times the threshold's
 MOST_SLIPS = 2
 MOST_ACRONYMS = 2
 CODE = re.compile(r"%[-.*\d]*[a-z]\b|\$[A-Za-z{]|\{\w*\}|\\\S")  # a placeholder, a variable or an escape
+BRACKET = re.compile(r"([()\[\]{}])")
 
 
 def _look_alike(word: str, other: str) -> bool:
@@ -41,10 +42,22 @@ def _is_another_word(word: str, other: str) -> bool:
     return not (_look_alike(word, other) and _unknown([word, other]))
 
 
+def _brackets(text: str) -> list[tuple[str, str]]:
+    """Each with the word before it, which tells "(a + b) * c" from "a + (b * c)"."""
+    pieces = BRACKET.split(text)
+    brackets = []
+    for before, bracket in zip(pieces[::2], pieces[1::2]):
+        last_word = wording.letters_of(wording.plain_form(before))[-1] if wording.has_words(before) else ""
+        brackets.append((last_word, bracket))
+    return brackets
+
+
 def is_beyond_doubt(text: str, match: str, probability: float, threshold: float) -> bool:
     words, match_words = unshared(text, match)
+    if not words and not match_words:  # the detectors do not read brackets
+        return _brackets(text) == _brackets(match)
     # The detectors learnt from prose. In a program's messages, one small word or sign is often all that matters.
-    if (words or match_words) and (CODE.search(text) or CODE.search(match)):
+    if CODE.search(text) or CODE.search(match):
         return False
     # Of "gzip" and "bzip", neither is a known word that the other could misspell. In an acronym, each letter counts.
     suspects = [
