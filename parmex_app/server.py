@@ -54,6 +54,7 @@ def serve(port: int = 0, open_browser: bool = True, max_megabytes: int = 500) ->
     with _listening_socket(port) as listener, private_folder() as folder:
         # Gradio reads both as it is imported.
         os.environ.update(GRADIO_ANALYTICS_ENABLED="False", GRADIO_TEMP_DIR=str(folder / "uploads"))
+        os.environ["PARMEX_RESUME"] = "0"  # so that not even a crash leaves the texts' vectors
         import uvicorn
 
         from .desk import Desk

@@ -18,6 +18,14 @@ from ..estimators import Array
 KEPT_FOR = 7 * 86_400  # seconds, after a job that did not end
 
 
+def _opened(path: Path) -> IO[bytes]:
+    """A file without a name is gone with its process, however that ends."""
+    if os.environ.get("PARMEX_RESUME") == "0":
+        return tempfile.TemporaryFile(dir=path.parent)
+    path.touch(0o600)
+    return path.open("r+b")
+
+
 @contextmanager
 def _lasting(name: str) -> Iterator[IO[bytes]]:
     """A file that outlives a killed or interrupted job, but not one that ends or fails."""
@@ -29,8 +37,7 @@ def _lasting(name: str) -> Iterator[IO[bytes]]:
                 if old.stat().st_mtime < time.time() - KEPT_FOR:
                     old.unlink()
             path = folder / f"{name}.vectors"
-            path.touch(0o600)
-            file: IO[bytes] = stack.enter_context(path.open("r+b"))
+            file = stack.enter_context(_opened(path))
         except OSError:  # a shared cache may be read-only
             yield stack.enter_context(tempfile.TemporaryFile())
             return
