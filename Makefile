@@ -36,6 +36,7 @@ lint: .venv/extras
 bench: install
 	set -e; for name in starting training prediction inference streaming mining reuse_speed building scoring gpu; do $(BIN)/python benchmarks/$$name.py; done
 	$(BIN)/python benchmarks/dedupe_speed.py --outside $(OUTSIDE)
+	$(BIN)/python benchmarks/dedupe_speed.py --outside $(OUTSIDE) --growth
 
 # The trained systems that ship in the package.
 align rewrite: .venv/extras
