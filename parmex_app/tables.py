@@ -41,7 +41,7 @@ class TableCleaning:
 
     def _show(self, preview: tables.Preview | None) -> None:
         self.preview = preview
-        self.choices = Choices(preview.likeliest_place if preview else 0)
+        self.choices = Choices(preview.likeliest_place, preview.same_places) if preview else Choices(0)
 
     def open(self, upload: str | None, sheet: str | None = None) -> None:
         if upload != self.upload:  # a sheet that cannot be read must leave the others to choose from

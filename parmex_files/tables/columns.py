@@ -81,6 +81,13 @@ def listed(values: Sequence[Any], most: int = 10) -> str:
     return shown
 
 
+def choosing_name(header: Sequence[str], place: int) -> str:
+    """What chooses that column: its name, unless only its number can."""
+    name = header[place]
+    is_distinct = [plain(other) for other in header].count(plain(name)) == 1
+    return name if is_distinct and plain(name) and not name.isdecimal() else str(place + 1)
+
+
 def unused_name(name: str, taken: Container[str]) -> str:
     while name in taken:
         name = f"input_{name}"

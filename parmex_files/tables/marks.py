@@ -1,18 +1,38 @@
 """What a table holds from an earlier run of `dedupe`: its groups, its matches, and a person's decisions on them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from parmex_metrics import ParmexError
+
 from ..text import same_text_key
-from .columns import as_number, plain
+from .columns import as_label, as_number, choosing_name, plain
+from .table import NoSuchColumn, Table
 from .user_table import UserTable
 
-__all__ = ["COLUMNS", "OURS", "REPEAT", "REVIEW", "Mark", "MatchFinder", "is_decision", "is_marked", "read_marks"]
+__all__ = [
+    "AGAINST_COLUMNS",
+    "COLUMNS",
+    "OURS",
+    "REPEAT",
+    "REVIEW",
+    "SAME_IN",
+    "Mark",
+    "MatchFinder",
+    "is_decision",
+    "is_marked",
+    "read_marks",
+    "same_in_cell",
+    "same_in_names",
+]
 
 REPEAT, REVIEW = "repeat", "review"
 COLUMNS = ("group", "keep", "probability", "verdict", "match_row", "match_text", "difference", "decision")
-OURS = (*COLUMNS, "against_row", "against_text")
+AGAINST_COLUMNS = ("against_row", "against_text")
+SAME_IN = "same_in"  # it names the columns of `--same`
+OURS = (*COLUMNS, *AGAINST_COLUMNS, SAME_IN)
+NAMES_PARTED_BY = "|"
 SAME_WORDS = ("same", "igual", "iguales", "mismo", "misma")
 DIFFERENT_WORDS = ("different", "distinto", "distinta", "distintos", "distintas", "diferente", "diferentes")
 
@@ -25,6 +45,7 @@ class Mark:
     match_row: int | None = None  # from 1, as it was written
     match_text: str = ""
     decision: str = ""  # as the person wrote it
+    is_rescued: bool = False  # a repeat whose `keep` a person has made true
 
     @property
     def is_same(self) -> bool:
@@ -48,21 +69,53 @@ def read_marks(table: UserTable) -> list[Mark]:
     """One for each row. A decision that cannot be understood is refused, since it may be meant to save a row."""
     if not is_marked(table):
         return [Mark()] * len(table)
-    names = ("group", "probability", "verdict", "match_row", "match_text", "decision")
+    names = ("group", "keep", "probability", "verdict", "match_row", "match_text", "decision")
     columns = [table.column(name) if table.has(name) else [""] * len(table) for name in names]
     marks = []
-    for number, (group, probability, verdict, match_row, match_text, decision) in zip(table.numbers, zip(*columns)):
+    for number, cells in zip(table.numbers, zip(*columns)):
+        group, keep, probability, verdict, match_row, match_text, decision = cells
         decision = decision.strip()
         if decision and not is_decision(decision):
             advice = "Write same or different, or igual or distinto, or leave it empty."
             raise table.source.fault(number, f"the decision {decision[:40]!r} is not known. {advice}")
         mark = Mark(
-            _whole_number(group), as_number(probability), verdict, _whole_number(match_row), match_text, decision
+            group=_whole_number(group),
+            probability=as_number(probability),
+            verdict=verdict,
+            match_row=_whole_number(match_row),
+            match_text=match_text,
+            decision=decision,
+            is_rescued=verdict == REPEAT and as_label(keep) == 1,
         )
         if mark.is_same and not mark.match_text and mark.match_row is None:
             raise table.source.fault(number, f"it is decided as {decision!r}, but has no match. Fill in its match_row.")
         marks.append(mark)
     return marks
+
+
+def same_in_cell(header: Sequence[str], places: Iterable[int]) -> str:
+    """`header` is that of the marked table. A column whose name would not be read back goes by its number."""
+    names = []
+    for place in places:
+        name = choosing_name(header, place).strip()
+        names.append(str(place + 1) if NAMES_PARTED_BY in name else name)
+    return f" {NAMES_PARTED_BY} ".join(names)
+
+
+def same_in_names(table: Table, cells: Iterable[str]) -> list[str]:
+    """From the cells of its column `same_in`. Tables that were pasted together keep the columns of them all."""
+    names: dict[str, None] = {}
+    for cell in filter(None, dict.fromkeys(cells)):
+        names |= dict.fromkeys(map(str.strip, cell.split(NAMES_PARTED_BY)))
+    for name in names:
+        try:
+            table.place_of(name)
+        except NoSuchColumn:
+            raise ParmexError(
+                f"{table.name} was marked by joining only rows that agree in {name!r}, and lacks that column now. "
+                f"Put it back, or delete the column {SAME_IN}."
+            ) from None
+    return list(names)
 
 
 class MatchFinder:

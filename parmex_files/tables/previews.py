@@ -7,8 +7,8 @@ from itertools import islice
 from parmex_metrics import ParmexError
 from parmex_metrics.support.files import StrPath
 
-from .columns import as_text, plain
-from .marks import OURS
+from .columns import as_text, choosing_name
+from .marks import OURS, SAME_IN, same_in_names
 from .table import Table, UnclearSheet
 from .texts import open_texts, text_column
 
@@ -22,6 +22,7 @@ class Preview:
     header: list[str]
     rows: list[list[str]]
     default_place: int | None  # of the column that is read when none is named
+    same_places: tuple[int, ...]  # of the columns in which an earlier run's repeats had to agree
 
     @property
     def likeliest_place(self) -> int:
@@ -35,10 +36,7 @@ class Preview:
         return sum(len(row[place].split()) for row in self.rows)
 
     def name_of(self, place: int) -> str:
-        """What chooses that column: its name, unless only its number can."""
-        name = self.header[place]
-        is_distinct = [plain(other) for other in self.header].count(plain(name)) == 1
-        return name if is_distinct and plain(name) and not name.isdecimal() else str(place + 1)
+        return choosing_name(self.header, place)
 
     def choice_of(self, place: int) -> dict[str, str]:
         """The `chosen` of `read_texts`. A lone column that has no header cannot be named."""
@@ -52,10 +50,20 @@ def _default_place(table: Table) -> int | None:
         return None
 
 
+def _same_places(table: Table, rows: list[list[str]]) -> tuple[int, ...]:
+    if not {SAME_IN, "match_text"} <= set(table.header):
+        return ()
+    place = table.place_of(SAME_IN)
+    names = same_in_names(table, [row[place] for row in rows])
+    return tuple(map(table.place_of, names))
+
+
 def preview(path: StrPath, sheet: str | None = None) -> Preview:
     try:
         with open_texts(path, None, sheet) as table:
             rows = [list(map(as_text, row)) for _, row in islice(table.rows, ROWS_READ)]
-            return Preview(table.sheet_names, table.sheet_name, table.header, rows, _default_place(table))
+            default_place = _default_place(table)
+            same_places = _same_places(table, rows)
+            return Preview(table.sheet_names, table.sheet_name, table.header, rows, default_place, same_places)
     except UnclearSheet as error:
         return preview(path, error.likeliest)

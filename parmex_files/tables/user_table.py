@@ -120,6 +120,11 @@ class UserTable:
                 names.append(name)
         return names, places
 
+    def header_with(self, added: Collection[str], replaced: Collection[str]) -> list[str]:
+        """The names that `write` would give its columns, and then those of ours."""
+        names, _ = self._layout(added, replaced)
+        return names
+
     def with_columns(self, columns: Mapping[str, Any], replaced: Collection[str] = ()) -> pd.DataFrame:
         """`frame`, with the columns that `write` would give it."""
         names, places = self._layout(columns, replaced)

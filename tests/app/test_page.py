@@ -5,6 +5,7 @@ import zipfile
 
 import openpyxl
 import pandas as pd
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -167,7 +168,26 @@ def test_a_table_is_reviewed_by_keyboard(visit):
     expect(title).to_be_hidden()
 
 
-def test_a_long_job_shows_its_progress_and_is_cancelled(visit):
+def test_a_marked_table_is_taken_up_with_the_columns_that_had_to_agree(visit):
+    page = visit("Limpiar tabla")
+    shirts = "producto,talla\nCamisa de lino blanca,G\nCamisa de lino blanca,M\ncamisa de lino blanca,G\n"
+    drop(page, "#table", {"camisas.csv": shirts.encode()})
+    expect(page.locator("th.chosen")).to_have_text("producto")
+    choose(page, "Solo si coinciden en", "talla")
+    page.keyboard.press("Escape")
+    click(page, "Buscar repetidas")
+    expect(page.locator(".counts")).to_contain_text("Quedan: 2.")
+    name, marked = downloaded(page, "Descargar la tabla marcada")
+
+    drop(page, "#table", {name: marked.getvalue()})
+    expect(page.get_by_text("Esta tabla ya viene marcada")).to_be_visible()
+    click(page, "Buscar repetidas")
+    expect(page.locator(".counts")).to_contain_text("Quedan: 2.")
+    _, clean = downloaded(page, "Descargar la tabla limpia")
+    assert pd.read_csv(clean)["talla"].tolist() == ["G", "M"]
+
+
+def test_a_long_job_shows_its_progress_and_is_cancelled(app, visit):
     page = visit("Limpiar tabla")
     lines = "\n".join(f"El pedido {number} no ha llegado" for number in range(25_000))
     drop(page, "#table", {"pedidos.txt": lines.encode()})
@@ -175,6 +195,7 @@ def test_a_long_job_shows_its_progress_and_is_cancelled(visit):
     page.get_by_label("Modo rápido").check()
     click(page, "Buscar repetidas")
     expect(page.locator(".step")).to_contain_text("de 25,000")
+    assert not [file for file in psutil.Process(app.process.pid).open_files() if file.path.endswith(".vectors")]
     click(page, "Cancelar")
     expect(page.get_by_text("Cancelado.")).to_be_visible()
     click(page, "Probar un ejemplo")

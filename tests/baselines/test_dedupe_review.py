@@ -11,6 +11,7 @@ import parmex_dataset
 from on_a_line import OnALine
 from parmex_baselines import RepeatIndex
 from parmex_baselines.jobs.dedupe.differences import difference
+from parmex_files import tables
 from parmex_files.tables import marks
 from parmex_metrics import ParmexError
 
@@ -64,6 +65,36 @@ def test_a_workbook_is_decided_in_place(tmp_path):
     dedupe(tmp_path / "b.xlsx", out=tmp_path / "c.xlsx", drop=True)
     table = pd.read_excel(tmp_path / "c.xlsx", dtype=str)
     assert list(table) == ["pregunta", *marks.COLUMNS] and table["pregunta"].tolist() == ["10", "12", "50", "90"]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".jsonl", ".parquet"])
+@pytest.mark.parametrize("name", ["talla", "group", "=talla", "alto | ancho", "2024", "same_in"])
+def test_a_marked_table_remembers_in_which_columns_rows_must_agree(suffix, name, tmp_path):
+    first, second = tmp_path / f"a{suffix}", tmp_path / f"b{suffix}"
+    shirts = pd.DataFrame({"text": ["7", "7", "7", "7"], name: ["G", "M", "G", "G"], "color": list("aaba")})
+    dedupe(shirts, same=[name, "color"], out=first)
+    assert dedupe(first, out=second).table["keep"].tolist() == [True, True, True, False]
+    assert dedupe(second).table["keep"].tolist() == [True, True, True, False]
+    assert tables.preview(second).same_places == (1, 2)
+    assert dedupe(second, same="color").table["keep"].tolist() == [True, False, True, False]
+    assert len(dedupe(dedupe(second, same=[]).table).kept) == 1
+
+
+def test_a_remembered_column_guards_what_is_appended_and_cannot_go_unnoticed():
+    clean = dedupe(pd.DataFrame({"text": ["7", "7"], "talla": ["G", "M"]}), same="talla").table
+    appended = dedupe(pd.DataFrame({"text": ["7", "7"], "talla": ["M", "XG"]}), onto=clean).table
+    assert appended["talla"].tolist() == ["G", "M", "XG"] and set(appended["same_in"]) == {"talla"}
+    with pytest.raises(ParmexError, match="agree in 'talla', and lacks that column"):
+        dedupe(clean.drop(columns="talla"))
+
+
+def test_a_row_that_was_shown_as_kept_stays_until_a_person_or_their_threshold_says_otherwise():
+    strict = dedupe(TEXTS, threshold=1).table
+    again = dedupe(strict)
+    assert strict["keep"].all() and again.table["verdict"].tolist() == strict["verdict"].tolist()
+    assert "10.1" not in {*again.cut(0.87).kept["text"], *dedupe(strict, threshold=0.87).kept["text"]}
+    assert dedupe(strict, ["10"]).table["keep"].tolist()[:2] == [False, False]
+    assert dedupe(dedupe(TEXTS).table.assign(keep=True), threshold=0.87).table["keep"].all()
 
 
 def test_two_copies_can_be_told_apart():

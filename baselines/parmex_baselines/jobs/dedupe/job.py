@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from parmex_files.tables import marks
 from parmex_metrics.support.files import StrPath
 
 from ...system import Index, neighbours
@@ -13,11 +12,10 @@ from .verdicts import RowVerdicts
 
 
 class Job:
-    def __init__(self, sheet: Sheet, index: Index, inputs: Sequence[StrPath]) -> None:
+    def __init__(self, index: Index, inputs: Sequence[StrPath]) -> None:
         self.index = index
         self.inputs = inputs
         self.judges = Judges(index)
-        self.replaced = marks.OURS if marks.is_marked(sheet.output) else ()
 
     def verdicts(self, sheet: Sheet, threshold: float) -> RowVerdicts:
         """`sheet` is the job's own, with any decisions that were taken since."""
@@ -32,8 +30,7 @@ class Job:
         return RowVerdicts(sheet, grouping)
 
     def write(self, verdicts: RowVerdicts, path: StrPath | None, drop: bool, marked: bool = True) -> None:
-        table = verdicts.sheet.output
-        names = marks.OURS if verdicts.sheet.is_against else marks.COLUMNS
-        is_written = table.written(path, names, self.replaced, verdicts.is_written(drop))
-        columns = verdicts.columns(is_written) if marked or self.replaced else {}
-        table.write(path, columns, replaced=self.replaced, keep=is_written, inputs=self.inputs)
+        sheet = verdicts.sheet
+        is_written = sheet.output.written(path, sheet.added_names, sheet.replaced, verdicts.is_written(drop))
+        columns = verdicts.columns(is_written) if marked or sheet.replaced else {}
+        sheet.output.write(path, columns, replaced=sheet.replaced, keep=is_written, inputs=self.inputs)

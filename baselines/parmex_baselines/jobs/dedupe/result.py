@@ -98,7 +98,7 @@ class Deduplicated:
             ParmexError: The threshold is not above 0 and up to 1.
         """
         thresholds.check(threshold)
-        return result_of(self._job, self._job.verdicts(self._verdicts.sheet, threshold))
+        return result_of(self._job, self._job.verdicts(self._verdicts.sheet.reopened(), threshold))
 
     def decide(self, decisions: Mapping[int, str]) -> "Deduplicated":
         """Take a person's word on some rows, as the column `decision` would, with nothing judged again.
@@ -160,7 +160,7 @@ class Deduplicated:
 
 def result_of(job: Job, verdicts: RowVerdicts) -> Deduplicated:
     is_written = verdicts.is_written(drop=False)
-    table = verdicts.sheet.output.with_columns(verdicts.columns(is_written), job.replaced)
+    table = verdicts.sheet.output.with_columns(verdicts.columns(is_written), verdicts.sheet.replaced)
     repeats = verdicts.evidence(marks.REPEAT, "kept").sort_values(["group", "row"], ignore_index=True)
     reviews = verdicts.evidence(marks.REVIEW, "match")
     reviews = reviews.sort_values(["probability", "row"], ascending=[False, True], ignore_index=True)

@@ -25,6 +25,13 @@ def _kinds(table: UserTable, same: Sequence[str]) -> list[Hashable]:
     return list(zip(*columns)) if same else [()] * len(table)
 
 
+def _earlier_same(table: UserTable) -> list[str]:
+    """The columns of `--same` when it was marked. Without them, another run would drop rows that this one kept."""
+    if not (marks.is_marked(table) and table.has(marks.SAME_IN)):
+        return []
+    return marks.same_in_names(table.source, table.column(marks.SAME_IN))
+
+
 def _check_no_clash(clean: UserTable, new: UserTable) -> None:
     if marks.is_marked(clean) and not marks.is_marked(new):
         for name in filter(new.has, marks.COLUMNS):
@@ -38,15 +45,24 @@ class Sheet:
     """
 
     def __init__(
-        self, table: UserTable, against: UserTable | None, onto: UserTable | None, same: Sequence[str], keep: str
+        self,
+        table: UserTable,
+        against: UserTable | None,
+        onto: UserTable | None,
+        same: Sequence[str] | None,
+        keep: str,
     ) -> None:
+        if same is None:
+            same = _earlier_same(table)
+            same += [] if onto is None else _earlier_same(onto)
+        self.same = list(dict.fromkeys(same))
         reference = onto if against is None else against
         parts = [table] if reference is None else [reference, table]
         self.is_against = against is not None
         self.is_onto = onto is not None
         self.start = sum(map(len, parts[:-1]))  # of the input's rows
         self.texts = [text for part in parts for text in part.texts]
-        self.kinds = [kind for part in parts for kind in _kinds(part, same)]
+        self.kinds = [kind for part in parts for kind in _kinds(part, self.same)]
         self.output = table
         self.marks = [Mark()] * self.start + marks.read_marks(table)
         if onto is not None:
@@ -56,6 +72,9 @@ class Sheet:
         elif against is None and table.has("against_row") and any(mark.decision for mark in self.marks):
             raise ParmexError(f"The decisions in {table.source.name} are about another file. Name it with --against.")
 
+        self.replaced = marks.OURS if marks.is_marked(self.output) else ()
+        # What a table asks about its own rows is not a question about another file's.
+        self.keeps_reviews = against is None or table.has("against_row")
         self.earlier_matches = self._earlier_matches()
         self.protected = self._protected()
         keys = [same_text_key(text) for text in self.texts]
@@ -87,9 +106,21 @@ class Sheet:
         return matches
 
     def _protected(self) -> set[int]:
-        """Both rows of a decision. No probability drops them."""
-        decided = {row for row, mark in enumerate(self.marks) if mark.decision}
-        return decided | {match for row, match in self.earlier_matches.items() if row in decided}
+        """Both rows of a decision, and the rows that a person saw as kept beside a match. No probability drops them."""
+        protected = set()
+        for row, mark in enumerate(self.marks):
+            if mark.decision:
+                protected |= {row, self.earlier_matches.get(row, row)}
+            elif mark.is_rescued or (mark.verdict == marks.REVIEW and self.keeps_reviews):
+                protected.add(row)
+        return protected
+
+    def reopened(self) -> "Sheet":
+        """For a threshold that the user has chosen, which may settle the rows that awaited review."""
+        sheet = copy.copy(self)
+        sheet.keeps_reviews = False
+        sheet.protected = sheet._protected()
+        return sheet
 
     def with_decisions(self, decided: Mapping[int, Mark], matches: Mapping[int, int]) -> "Sheet":
         """As if the table had come with these marks. The entries stay, and so does what was judged of them."""
@@ -111,6 +142,21 @@ class Sheet:
     def number_of(self, row: int) -> int:
         """From 1, in its own table."""
         return row + 1 - (self.start if row >= self.start else 0)
+
+    @property
+    def added_names(self) -> list[str]:
+        """Of our columns."""
+        names = list(marks.COLUMNS)
+        if self.is_against:
+            names += marks.AGAINST_COLUMNS
+        if self.same or (self.replaced and self.output.has(marks.SAME_IN)):
+            names.append(marks.SAME_IN)
+        return names
+
+    @property
+    def same_in_cell(self) -> str:
+        header = self.output.header_with(self.added_names, self.replaced)
+        return marks.same_in_cell(header, map(self.output.source.place_of, self.same))
 
     @property
     def search_size(self) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parmex_files.tables.marks import REPEAT, REVIEW, is_decision
+from parmex_files.tables.marks import REPEAT, REVIEW, SAME_IN, is_decision
 from parmex_metrics import ParmexError
 
 from ...estimators import Array
@@ -182,13 +182,16 @@ class RowVerdicts:
         if self.sheet.is_against:
             repeated = np.where(self.is_kept[rows], NONE, matches)
             columns |= {"against_row": _numbers(repeated), "against_text": self._texts_at(repeated)}
-        return columns | {
+        columns |= {
             "verdict": self.verdicts[rows].tolist(),
             "match_row": _numbers(self._renumbered(matches, is_written)),
             "match_text": self._texts_at(matches),
             "difference": self.differences[rows].tolist(),
             "decision": [mark.decision for mark in self.sheet.marks[rows]],
         }
+        if SAME_IN in self.sheet.added_names:
+            columns[SAME_IN] = [self.sheet.same_in_cell] * len(matches)
+        return columns
 
     def evidence(self, verdict: str, partner: str) -> pd.DataFrame:
         """The rows with this verdict, each beside the kept row that it repeats, or may."""

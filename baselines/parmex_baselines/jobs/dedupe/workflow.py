@@ -28,7 +28,7 @@ def dedupe(
     against: Any = None,
     *,
     onto: Any = None,
-    same: str | Sequence[str] = (),
+    same: str | Sequence[str] | None = None,
     keep: str = "best",
     columns: Mapping[str, Any] | None = None,
     against_columns: Mapping[str, Any] | None = None,
@@ -50,10 +50,11 @@ def dedupe(
 
     Args:
         texts: A list, a Series, a DataFrame or a Dataset; or the path of a table, or of a .txt file with a text a line.
-            If it is an earlier result, what a person wrote under `decision` holds.
+            If it is an earlier result, what a person wrote under `decision` holds, and an undecided row is kept.
         against: Another of those. A row is then a repeat only of one of its rows, as when looking for leaks.
         onto: Another of those, which is taken as done. The result is that table, with the new rows appended.
-        same: A column, or several, in which two rows must agree to be compared.
+        same: A column, or several, in which two rows must agree to be compared. By default, those that an earlier
+            result names under `same_in`; an empty list sets them aside.
         keep: Which row of a group stays: best (the one with the fewest signs of misspelling or of English, and then
             the first), first, last or longest.
         columns: As in {"text": "pregunta"}, unless the column is called text or is the only one.
@@ -66,7 +67,8 @@ def dedupe(
         drop: Write only the kept rows. Those that await review are among them.
         model: Whatever `load` takes.
         fast: For meaning and rewrite: leave the inference model out, for large jobs. More rows then go to review.
-        threshold: The least probability of a repeat. By default 0.87, or 0.97 with `fast`.
+        threshold: The least probability of a repeat. By default 0.87, or 0.97 with `fast`. One that you give also
+            applies to an earlier result's undecided rows.
         device: cpu, cuda, cuda:1, mps and so on. By default, a GPU if there is one.
         positive_label: A pair classifier's class for paraphrases, where its labels do not say.
         backend: onnx or torch, for frozen models. By default, the shipped ones run in ONNX Runtime on a CPU.
@@ -95,6 +97,8 @@ def dedupe(
     if onto is not None:
         onto = other_table(onto, "onto", onto_columns, onto_sheet, columns)
     rows = Sheet(table, against, onto, [same] if isinstance(same, str) else same, keep)
+    if threshold is not None:
+        rows = rows.reopened()
     if rows.is_against and not rows.reference_count:
         raise ParmexError("There is no text to compare against.")
     if out is not None:
@@ -105,7 +109,7 @@ def dedupe(
     threshold = threshold or thresholds.default(system)
     estimate.announce(system, rows.entry_texts, rows.reference_count)
     with ExitStack() as stack:
-        job = Job(rows, stack.enter_context(system.index(rows.entry_texts)), inputs)
+        job = Job(stack.enter_context(system.index(rows.entry_texts)), inputs)
         verdicts = job.verdicts(rows, threshold)
         if out is not None:
             job.write(verdicts, path, drop)
