@@ -114,6 +114,8 @@ def other_workbook_rows(table: Table, data: bytes) -> tuple[Header, Rows]:
     """Of .xls, .xlsb and .ods files, which are read for their values alone."""
     import python_calamine as calamine
 
+    from .ods_merges import ods_merges
+
     def rows(name: str) -> Rows:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         for number, cells in enumerate(sheet.to_python(skip_empty_area=False), 1):
@@ -132,8 +134,10 @@ def other_workbook_rows(table: Table, data: bytes) -> tuple[Header, Rows]:
         raise ParmexError(f"{table.name} {cause}. Save it as plain .xlsx.") from error
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    except calamine.MergedCellsNotSupported:  # in .ods
+    except calamine.MergedCellsNotSupported:  # in .ods and .xlsb
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        last_row, _ = sheet.end or (0, 0)
+        table.merges = ods_merges(data, name, last_row + 1)
     else:
         ranges = sheet.merged_cell_ranges or []
         table.merges = [Merge(left, top + 1, bottom + 1) for (top, left), (bottom, _) in ranges if bottom > top]

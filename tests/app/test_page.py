@@ -52,7 +52,7 @@ def click(page, name):
 
 
 def drop(page, box, files):
-    clear = page.locator(box).get_by_role("button", name="Limpiar", exact=True)
+    clear = page.locator(box).get_by_label("Limpiar", exact=True)
     if clear.count():
         clear.click()
     payloads = [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()]

@@ -15,6 +15,9 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import CoveredTableCell, Table, TableCell, TableRow, TableRowGroup
+from odf.text import P
 
 from conftest import ROOT, SHARED, missing, python
 from parmex_baselines.jobs.dedupe.inputs import as_table
@@ -262,6 +265,35 @@ def test_a_merged_cell_belongs_to_each_of_its_rows(deduped):
     assert [row["categoría"] for row in records("o.jsonl")] == ["Envíos", "Cuenta", "Pagos"]
     assert values("o.xlsx")[3][:2] == ["Pagos", "No funciona el pago con tarjeta."]
     assert not openpyxl.load_workbook("o.xlsx").active.merged_cells.ranges
+
+
+def test_merged_cells_of_an_ods_file_keep_rows_apart(deduped):
+    def cell(text, **span):
+        made = TableCell(valuetype="string", **span)
+        made.addElement(P(text=text))
+        return made
+
+    def rows(parent, *cells, repeated=1):
+        row = TableRow(numberrowsrepeated=repeated)
+        for one in cells:
+            row.addElement(one)
+        parent.addElement(row)
+
+    other, sheet, group = Table(name="Notas"), Table(name="Ropa"), TableRowGroup()
+    rows(other, cell("aviso", numberrowsspanned=9))
+    rows(sheet, cell("texto"), cell("a"), cell("b"), cell("talla"))
+    rows(sheet, cell("gorra"), repeated=2)
+    for size, height in (("G", 2), ("M", 10**12)):
+        rows(group, cell("falda"), TableCell(numbercolumnsrepeated=2), cell(size, numberrowsspanned=height))
+        rows(group, cell("camisa"), TableCell(numbercolumnsrepeated=2), CoveredTableCell())
+    sheet.addElement(group)
+    book = OpenDocumentSpreadsheet()
+    book.spreadsheet.addElement(other)
+    book.spreadsheet.addElement(sheet)
+    book.save("a.ods")
+    deduped("a.ods", "o.jsonl", "--drop", "--same", "talla")
+    kept = [(row["texto"], row["talla"]) for row in records("o.jsonl")]
+    assert kept == [("gorra", None), ("falda", "G"), ("camisa", "G"), ("falda", "M"), ("camisa", "M")]
 
 
 def test_the_visible_row_is_kept(deduped):
