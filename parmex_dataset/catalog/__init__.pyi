@@ -1,5 +1,5 @@
 from .corpora import caveats, load, load_pairs, load_splits, name_of
-from .hub_datasets import is_hub_name
+from .hub_datasets import is_hub_name, is_open_on_hub
 from .hub_export import export, write_repository
 from .own_corpus import build, counts_table
 
@@ -9,6 +9,7 @@ __all__ = [
     "counts_table",
     "export",
     "is_hub_name",
+    "is_open_on_hub",
     "load",
     "load_pairs",
     "load_splits",

@@ -2,9 +2,11 @@
 
 import logging
 import re
+from functools import cache
 from typing import Any
 
 import datasets
+import huggingface_hub
 
 from parmex_files.tables import NAMES, SENTENCES, Table, as_label, listed, sentence
 from parmex_files.text import is_blank
@@ -17,10 +19,22 @@ logger = logging.getLogger("parmex")
 SPLIT_NAMES = {"dev": "validation", "val": "validation", "valid": "validation"}
 UNLABELLED = (None, -1)  # as in GLUE's test splits
 NO_SENTENCE = "NS"  # PAWS-X's mark of a failed translation
+ANSWER_SECONDS = 10
 
 
 def is_hub_name(config: object) -> bool:
     return isinstance(config, str) and bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(:[\w.-]+)?", config, re.ASCII))
+
+
+@cache
+def is_open_on_hub(config: str) -> bool:
+    """Whether anyone can read it. It is taken as private if the Hub does not say."""
+    name, _, _ = config.partition(":")
+    try:
+        about = huggingface_hub.HfApi().dataset_info(name, token=False, timeout=ANSWER_SECONDS)
+    except Exception:  # each version of the client has its own errors of the network
+        return False
+    return not (about.private or about.gated)
 
 
 def _column(table: Table, role: str) -> str:

@@ -75,7 +75,9 @@ class HubHandler(BaseHTTPRequestHandler):
             reason = f"refused {self.headers['Authorization']}"
             content = {"errors": [{"message": reason}]} if "validate" in path else {"error": reason}
             return self.answer(content, hub.failure[1], Content_Type="application/json")
-        if self.headers["Authorization"] != f"Bearer {hub.token}":
+        asked_about = hub.repositories.get(path.removeprefix("/api/"))
+        is_open = asked_about and not asked_about.private and "Authorization" not in self.headers
+        if not is_open and self.headers["Authorization"] != f"Bearer {hub.token}":
             return self.answer({"error": f"invalid {self.headers['Authorization']}"}, 401)
         if path == "/api/validate-yaml":
             return self.answer({})

@@ -13,6 +13,8 @@ import loopback_hub
 import parmex_baselines
 from conftest import WITHOUT_PARMEX, python
 from loopback_hub import TOKEN
+from parmex_dataset import catalog
+from parmex_dataset.catalog import hub_datasets
 from parmex_metrics import ParmexError
 
 SPACE = "spaces/org/parmex-leaderboard"
@@ -224,6 +226,16 @@ for config in sys.argv[1:]:
         "'org/absent' is neither",
     ):
         assert message in done.stderr
+
+
+@pytest.mark.parametrize(("name", "is_private"), [("org/expedientes", True), ("org/refranes", False)])
+def test_a_hub_dataset_is_named_only_if_anyone_can_read_it(parmex, hub, sample, monkeypatch, name, is_private):
+    hub.create(f"datasets/{name}", is_private)
+    monkeypatch.setattr(hub_datasets, "read", lambda config: catalog.load("sample"))
+    parmex("train", "lexical", "--config", name, "--out", "mine", "--name-data")
+    parmex("publish", "--to", "org", "--only", "models", "--model", "mine")
+    published = hub.repositories["models/org/parmex-mine"].files
+    assert any(name.encode() in data for data in published.values()) != is_private
 
 
 def test_only_publishes_the_parts_that_it_names(parmex, hub, lexical):

@@ -30,7 +30,9 @@ BREAKDOWN = re.compile(r"_(?:topic|kind)_(?P<value>.*)", re.DOTALL)  # in the na
 
 
 def is_public(source: str | None) -> bool:
-    return source in benchmark.CONFIGS or source in OUR_MIXTURES or catalog.is_hub_name(source)
+    if source in benchmark.CONFIGS or source in OUR_MIXTURES:
+        return True
+    return catalog.is_hub_name(source) and catalog.is_open_on_hub(str(source))
 
 
 def sources(manifest: dict[str, Any]) -> list[str | None]:
