@@ -153,7 +153,9 @@ def _open(
     if settings:
         raise ParmexError(NO_SETTINGS.format(name=model))
     if _has_architecture(config_file, "ForSequenceClassification"):
-        return external.pair_classifier(model, positive_label, device)
+        card_file = _file(model, "README.md", errors)
+        card = card_file.read_text("utf-8", errors="replace") if card_file else ""
+        return external.pair_classifier(model, card, positive_label, device)
     modules = files.read_json(modules_file) if modules_file else []
     return external.sentence_encoder(model, modules, device)
 

@@ -72,6 +72,8 @@ def _score(root: Path, folder: Path, configs: Sequence[str], options: Options) -
 
 def _default_config(card: RepoCard) -> str:
     """A model that learnt the train split of leak_free has seen test pairs of official."""
+    if "PAR-MEX (leak_free)" in card.text:  # as train_beto.py names it
+        return "leak_free"
     size = quotations.training_size(card)
     if size and size == len(catalog.load("leak_free", "train")):
         return "leak_free"
@@ -86,6 +88,7 @@ def _write_own_model(root: Path, folder: Path, repository: Repository, options: 
         contents.remove_paths(root)
         if quotations.remove(card, repository.id):
             logger.info(f"The card of {repository} leaves out the training data that {folder / CARD} quotes.")
+    card.save(root / CARD)  # it says how to read a CrossEncoder's output
     configs = options.configs or [_default_config(card)]
     evaluations = _score(root, folder, configs, options)
     if not card.data.get("license"):

@@ -11,12 +11,14 @@ import yaml
 from huggingface_hub import ModelCard, RepoCard, parse_eval_result_entries
 from sentence_transformers import CrossEncoder, CrossEncoderTrainer, SentenceTransformer, SentenceTransformerTrainer
 from sentence_transformers.base.modules import Dense, Router, Transformer
+from sentence_transformers.cross_encoder.losses import BinaryCrossEntropyLoss, MSELoss
 from sentence_transformers.sentence_transformer.losses import CoSENTLoss
 from sentence_transformers.sentence_transformer.modules import Pooling
 from sklearn.metrics import accuracy_score, f1_score, precision_recall_curve
 
 import loopback_hub
 import parmex_baselines
+from conftest import ROOT, python
 from parmex_dataset import catalog
 
 hub = loopback_hub.hub
@@ -145,6 +147,30 @@ def test_a_regression_is_cut_where_its_training_pairs_say(tiny, sample, tmp_path
         best_f1 = max(2 * precision * recall / (precision + recall + 1e-12))
         assert probabilities.min() < 0.9
         assert f1_score(train["label"], probabilities >= 0.5) == pytest.approx(best_f1, abs=0.005)
+
+
+@pytest.mark.parametrize(("loss", "is_logit"), [(MSELoss, False), (BinaryCrossEntropyLoss, True)])
+def test_a_cross_encoder_is_read_as_its_loss_made_it(parmex, tiny, sample, tmp_path, monkeypatch, loss, is_logit):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)  # the card looks its dataset up
+    transformers.set_seed(0)
+    model = CrossEncoder(tiny, num_labels=1)
+    model.transformers_model.classifier.weight.data *= 1000
+    model.transformers_model.classifier.bias.data += 1000  # read as logits, all are paraphrases
+    pairs = datasets.Dataset.from_dict({"sentence1": ["sí"], "sentence2": ["no"], "label": [0.0]})
+    CrossEncoderTrainer(model, train_dataset=pairs, loss=loss(model))
+    model.save_pretrained("mine")
+    sides = list(sample["train"]["sentence1"]), list(sample["train"]["sentence2"])
+    for given in (model, "mine", CrossEncoder("mine")):
+        assert (parmex_baselines.load(given, config="sample").score(*sides).min() > 0.999) == is_logit
+    assert ("Fitting a threshold" not in parmex(*QUICK, "--model", "mine", "--dry-run", "out").err) == is_logit
+
+
+def test_what_the_baseline_script_trained_on_leak_free_is_scored_there(parmex, upstream, tiny, tmp_path):
+    options = "--config", "leak_free", "--model", tiny, "--epochs", "0.01", "--out", "runs"
+    python(ROOT / "baselines" / "train_beto.py", *options, cwd=tmp_path)
+    (tmp_path / "mine").symlink_to(next((tmp_path / "runs").iterdir()))
+    notes = parmex("publish", "--to", "ana", "--only", "models", "--model", "mine", "--dry-run", "out").err
+    assert "test split of leak_free" in notes and "test split of official" not in notes
 
 
 def test_the_paths_that_transformers_4_saved_stay_behind(parmex, classifier, tmp_path):

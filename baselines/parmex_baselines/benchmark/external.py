@@ -26,6 +26,7 @@ __all__ = ["Function", "PairClassifier", "Scorer", "pair_classifier", "sentence_
 logger = logging.getLogger("parmex")
 PairFunction = Callable[[list[str], list[str]], Any]
 ENOUGH_TO_TELL = 10  # answers of 0 or 1, to take them for labels and not for low scores
+LOSS_TAG = re.compile(r"^- loss:(\w+)\s*$", re.MULTILINE)  # in a card by sentence-transformers
 
 
 def training_pairs(config: StrPath) -> tuple[pd.DataFrame, Context]:
@@ -207,14 +208,18 @@ def _output(logits: PairFunction, column: int, sentences1: list[str], sentences2
     return logits(sentences1, sentences2)[:, column].numpy()
 
 
-def of_logits(logits: PairFunction, positive: int, config: Any, source: str) -> System:
-    """A regression's output is no logit, and may be on any scale, so its threshold is fitted as an encoder's is."""
-    if config.problem_type == "regression":
+def of_logits(logits: PairFunction, positive: int, config: Any, source: str, card: str = "") -> System:
+    """A regression's output is no logit, and may be on any scale, so its threshold is fitted as an encoder's is.
+
+    So is a ranker's. Of a CrossEncoder, only the `card` says what it learnt.
+    """
+    has_other_loss = any("CrossEntropy" not in loss for loss in LOSS_TAG.findall(card))
+    if config.problem_type == "regression" or has_other_loss:
         return Scorer(partial(_output, logits, positive), source)
     return PairClassifier(logits, positive, config.problem_type == "multi_label_classification", source)
 
 
-def pair_classifier(name: str, positive_label: str | None, device: str | None) -> System:
+def pair_classifier(name: str, card: str, positive_label: str | None, device: str | None) -> System:
     import transformers
 
     from ..runtime import devices, pretrained
@@ -226,4 +231,4 @@ def pair_classifier(name: str, positive_label: str | None, device: str | None) -
     model = pretrained.load(transformers.AutoModelForSequenceClassification, name, "MODEL", dtype="float32")
     model.to(devices.choose_device(device))
     tokenizer.model_max_length = pretrained.max_tokens(model, tokenizer)
-    return of_logits(partial(logits, model, tokenizer), positive, config, name)
+    return of_logits(partial(logits, model, tokenizer), positive, config, name, card)

@@ -44,12 +44,20 @@ def _cross_encoder_logits(model: Any, sentences1: list[str], sentences2: list[st
     return scores.float().cpu().reshape(len(pairs), -1)
 
 
+def _card_of(model: Any) -> str:
+    """The tags of its training in this process, or else the card that it was loaded with."""
+    tags = "".join(f"- {tag}\n" for tag in model.model_card_data.tags)
+    if external.LOSS_TAG.search(tags):
+        return tags
+    return getattr(model, "_model_card_text", None) or ""
+
+
 def _cross_encoder(model: Any, positive_label: str | None) -> System:
     source = source_of(model)
     labels = model.config.id2label if model.num_labels > 1 else {0: model.config.id2label[0]}
     positive = external.paraphrase_class(labels, positive_label, source)
     logits = partial(_evaluated, _cross_encoder_logits, model)
-    return external.of_logits(logits, positive, model.config, source)
+    return external.of_logits(logits, positive, model.config, source, _card_of(model))
 
 
 def _mean_cosines(model: Any, tokenizer: Any, sentences1: list[str], sentences2: list[str]) -> Floats:
