@@ -17,8 +17,7 @@ from parmex_baselines import estimators, features
 from parmex_baselines.benchmark.teams.adversarial import UNLABELLED, Adversarial
 from parmex_baselines.detectors.meaning import examples
 from parmex_baselines.features import linguistics
-from parmex_baselines.system import as_pairs, registry
-from parmex_baselines.system.system import Context
+from parmex_baselines.system import Context, as_pairs, registry
 from parmex_files.text import identity
 from parmex_metrics import ParmexError
 from parmex_metrics.support import extras
