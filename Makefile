@@ -32,7 +32,7 @@ lint: .venv/extras
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Every timing of docs/speed.md, in about 45 minutes.
+# Every timing of docs/speed.md, in about an hour.
 bench: install
 	set -e; for name in starting training prediction inference streaming mining reuse_speed building scoring gpu; do $(BIN)/python benchmarks/$$name.py; done
 	$(BIN)/python benchmarks/dedupe_speed.py --outside $(OUTSIDE)
