@@ -113,7 +113,9 @@ def _hash_on_hub(api: HfApi, repository: Repository, file: RepoFile, head: str |
     return file.lfs.sha256 if file.lfs else files.sha256(download(api, repository, file.path, head))
 
 
-def _check_unedited(edited: list[str], repository: Repository) -> None:
+def _check_unedited(repository: Repository, on_hub: dict[str, str], *inventories: dict[str, str]) -> None:
+    """Each dictionary goes from a file's name to its hash."""
+    edited = [name for name in sorted(on_hub) if all(ours.get(name) != on_hub[name] for ours in inventories)]
     if edited:
         raise ParmexError(
             f"Files of {repository} were edited on the Hub, and would be lost: {listed(edited)}. Keep a copy (a "
@@ -140,12 +142,8 @@ def commit(
         earlier_inventory = files.read_json(download(api, repository, files.INVENTORY, head))
         inventory = files.read_json(folder / files.INVENTORY)
         touched = (present.keys() - carried) & {*earlier_inventory, *inventory}
-        edited = []
-        for name in sorted(touched):
-            on_hub = _hash_on_hub(api, repository, present[name], head)
-            if on_hub not in (earlier_inventory.get(name), inventory.get(name)):
-                edited.append(name)
-        _check_unedited(edited, repository)
+        on_hub = {name: _hash_on_hub(api, repository, present[name], head) for name in touched}
+        _check_unedited(repository, on_hub, earlier_inventory, inventory)
     operations: list[CommitOperationAdd | CommitOperationDelete] = []
     for name in names:
         operations.append(CommitOperationAdd(name, folder / name))
