@@ -20,6 +20,7 @@ __all__ = [
     "SAME_IN",
     "Mark",
     "MatchFinder",
+    "has_same_in",
     "is_decision",
     "is_marked",
     "read_marks",
@@ -56,8 +57,13 @@ def is_decision(word: str) -> bool:
     return plain(word) in SAME_WORDS + DIFFERENT_WORDS
 
 
-def is_marked(table: UserTable) -> bool:
+def is_marked(table: Table | UserTable) -> bool:
     return table.has("decision") and table.has("match_text")
+
+
+def has_same_in(table: Table | UserTable) -> bool:
+    """In a table that is not marked, a column of that name is the user's."""
+    return is_marked(table) and table.has(SAME_IN)
 
 
 def _whole_number(cell: str) -> int | None:

@@ -8,7 +8,7 @@ from parmex_metrics import ParmexError
 from parmex_metrics.support.files import StrPath
 
 from .columns import as_text, choosing_name
-from .marks import OURS, SAME_IN, same_in_names
+from .marks import OURS, SAME_IN, has_same_in, same_in_names
 from .table import Table, UnclearSheet
 from .texts import open_texts, text_column
 
@@ -51,7 +51,7 @@ def _default_place(table: Table) -> int | None:
 
 
 def _same_places(table: Table, rows: list[list[str]]) -> tuple[int, ...]:
-    if not {SAME_IN, "match_text"} <= set(table.header):
+    if not has_same_in(table):
         return ()
     place = table.place_of(SAME_IN)
     names = same_in_names(table, [row[place] for row in rows])

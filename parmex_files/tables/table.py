@@ -107,6 +107,9 @@ class Table:
             return self._first_named(NAMES[role].split())
         return self.place_of(choice)
 
+    def has(self, name: str) -> bool:
+        return plain(name) in map(plain, self.header)
+
     def place_of(self, choice: str) -> int:
         """Of the column with this name or number."""
         if self.header.count(choice) == 1:

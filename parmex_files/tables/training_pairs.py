@@ -11,7 +11,6 @@ from parmex_metrics.support.files import StrPath
 
 from ..text import is_blank
 from . import marks
-from .columns import plain
 from .labelled_pairs import read_gold
 from .reader import open_table
 from .texts import read_texts
@@ -51,7 +50,7 @@ def read_pairs(path: StrPath, columns: Mapping[str, Any] | None = None, sheet: s
         ParmexError: The file is damaged, ambiguous or over a limit, or a column, sentence or label is missing.
     """
     with open_table(path, columns, sheet=sheet) as table:
-        is_marked = {"decision", "matchtext"} <= set(map(plain, table.header))
+        is_marked = marks.is_marked(table)
     if is_marked and "label" not in (columns or {}):
         return _decided_pairs(path, columns, sheet)
     pairs, notes = read_gold(path, columns, training=True, sheet=sheet)

@@ -64,7 +64,7 @@ class UserTable:
         return hidden
 
     def has(self, name: str) -> bool:
-        return plain(name) in map(plain, self.source.header)
+        return self.source.has(name)
 
     def column(self, name: str) -> list[str]:
         """Of the column with this name or number, each cell as text. An empty one is ""."""

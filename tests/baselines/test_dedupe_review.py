@@ -80,6 +80,13 @@ def test_a_marked_table_remembers_in_which_columns_rows_must_agree(suffix, name,
     assert len(dedupe(dedupe(second, same=[]).table).kept) == 1
 
 
+def test_a_preview_finds_the_remembered_columns_under_a_restyled_header(tmp_path):
+    marked = dedupe(pd.DataFrame({"text": ["7", "7"], "talla": ["G", "M"]}), same="talla").table
+    marked.rename(columns=str.upper).to_csv(tmp_path / "a.csv", index=False)
+    assert dedupe(tmp_path / "a.csv").table["keep"].all()
+    assert tables.preview(tmp_path / "a.csv").same_places == (1,)
+
+
 def test_a_remembered_column_guards_what_is_appended_and_cannot_go_unnoticed():
     clean = dedupe(pd.DataFrame({"text": ["7", "7"], "talla": ["G", "M"]}), same="talla").table
     appended = dedupe(pd.DataFrame({"text": ["7", "7"], "talla": ["M", "XG"]}), onto=clean).table

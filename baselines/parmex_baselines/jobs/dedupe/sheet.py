@@ -27,7 +27,7 @@ def _kinds(table: UserTable, same: Sequence[str]) -> list[Hashable]:
 
 def _earlier_same(table: UserTable) -> list[str]:
     """The columns of `--same` when it was marked. Without them, another run would drop rows that this one kept."""
-    if not (marks.is_marked(table) and table.has(marks.SAME_IN)):
+    if not marks.has_same_in(table):
         return []
     return marks.same_in_names(table.source, table.column(marks.SAME_IN))
 
@@ -149,7 +149,7 @@ class Sheet:
         names = list(marks.COLUMNS)
         if self.is_against:
             names += marks.AGAINST_COLUMNS
-        if self.same or (self.replaced and self.output.has(marks.SAME_IN)):
+        if self.same or marks.has_same_in(self.output):
             names.append(marks.SAME_IN)
         return names
 
